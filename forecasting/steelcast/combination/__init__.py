@@ -1,0 +1,1 @@
+"""Weights that turn several forecasts into one."""

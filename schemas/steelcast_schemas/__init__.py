@@ -1,0 +1,1 @@
+"""What steelcast's tables and settings look like."""

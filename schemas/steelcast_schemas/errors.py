@@ -1,0 +1,5 @@
+"""The error that users are meant to read."""
+
+
+class SteelcastError(ValueError):
+    """Something the user can put right. The message is one line: the cause, then the remedy."""

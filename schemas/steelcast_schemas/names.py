@@ -1,0 +1,38 @@
+"""Matching the names that people type against the names that exist."""
+
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from steelcast_schemas.errors import SteelcastError
+
+_MOST_LISTED = 12
+
+
+def fold(name: object) -> str:
+    """Drop case, accents, spacing and separators, so that `İç_Fiyat` equals `ic fiyat`."""
+    text = unicodedata.normalize("NFKD", str(name).replace("ı", "i")).casefold()
+    return "".join(c for c in text if not (c.isspace() or c in "_-." or unicodedata.combining(c)))
+
+
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or lists the choices."""
+    folded = {fold(choice): choice for choice in choices}
+    if close := get_close_matches(fold(name), folded, n=1):
+        return f"Did you mean '{folded[close[0]]}'?"
+    listed = ", ".join(list(folded.values())[:_MOST_LISTED])
+    return f"Choose from: {listed}{', ...' if len(folded) > _MOST_LISTED else ''}."
+
+
+def resolve(name: str, choices: Iterable[str], kind: str = "column") -> str:
+    """The one choice that `name` means."""
+    choices = list(choices)
+    if name in choices:
+        return name
+    wanted = fold(name)
+    matches = [choice for choice in choices if fold(choice) == wanted]
+    if len(matches) > 1:
+        raise SteelcastError(f"'{name}' could be any of {matches}. Spell the {kind} exactly.")
+    if not matches:
+        raise SteelcastError(f"There is no {kind} '{name}'. {suggest(name, choices)}")
+    return matches[0]
