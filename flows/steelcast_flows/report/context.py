@@ -1,0 +1,45 @@
+"""What a report needs to know beyond the forecast itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+import pandas as pd
+
+from steelcast.decisions.money import Money
+
+
+@dataclass(frozen=True)
+class SeriesNote:
+    """Where a series came from and how fresh it is."""
+
+    name: str
+    source: str = ""
+    last_month: pd.Period | None = None
+    released: date | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class ReportContext:
+    """Every field is optional, so that a plain file needs none of them."""
+
+    # Shown instead of the target's name.
+    title: str = ""
+    # A banner on every output, such as "Simulated data".
+    label: str = ""
+    unit: str = ""
+    as_of: date | None = None
+    money: Money = field(default_factory=Money)
+    # Show the last known price as 100, and no price anywhere.
+    indexed: bool = False
+    # Forecast rows last issued at an earlier origin. If None, the backtest's stand in.
+    previous: pd.DataFrame | None = None
+    # Forecast rows issued before their outcome was known. None where there is no ledger.
+    live: pd.DataFrame | None = None
+    series: Sequence[SeriesNote] = ()
+    # A line for each open alert. None where nothing is monitored.
+    alerts: Sequence[str] | None = None
+    notices: Sequence[str] = ()
+    # False only if every backtest origin saw the data as first published.
+    revised_data: bool = True

@@ -1,0 +1,32 @@
+"""Filling in templates. Every value is escaped unless it is one of our own charts."""
+
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+def _cell(value: object) -> object:
+    if pd.isna(value):  # type: ignore[call-overload]
+        return "–"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return value
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("steelcast_flows.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters["cell"] = _cell
+
+
+def render(template: str, /, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
+def save(path: Path | str, page: str) -> None:
+    Path(path).write_text(page, encoding="utf-8")

@@ -1,0 +1,1 @@
+"""From a forecast to a decision: scenarios, budgets and what moved the forecast."""

@@ -1,0 +1,63 @@
+"""A forecast in the reader's own money."""
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+
+from steelcast_schemas.errors import SteelcastError
+
+PRICE_COLUMNS = ("forecast", "lo80", "hi80", "lo95", "hi95", "actual")
+
+
+@dataclass(frozen=True)
+class Money:
+    """How to restate a series.
+
+    `price` is the contract price in the last known month, assumed to move in proportion to the
+    series. `rate` is a fixed exchange rate, in your currency for one unit of the price's.
+    `unit` names the result.
+    """
+
+    price: float | None = None
+    rate: float | None = None
+    unit: str = ""
+
+    def __post_init__(self) -> None:
+        for name, value in (("price", self.price), ("rate", self.rate)):
+            if value is not None and not 0 < value < math.inf:
+                raise SteelcastError(f"The {name} is {value:g}. Give a number above zero.")
+
+    @property
+    def converts(self) -> bool:
+        return self.price is not None or self.rate is not None
+
+    def factor(self, latest: float) -> float:
+        """What to multiply the series by, given its last known value."""
+        if self.price is None:
+            return self.rate or 1.0
+        if latest <= 0:
+            raise SteelcastError(
+                "The last known value is not above zero, so the series cannot be rescaled. "
+                "Leave out --price and --index."
+            )
+        return self.price / latest * (self.rate or 1.0)
+
+    def assumptions(self) -> tuple[str, ...]:
+        """What the conversion takes for granted."""
+        sentences = []
+        if self.price is not None:
+            sentences.append(
+                f"Your price of {self.price:,.10g} is assumed to move in proportion to the series."
+            )
+        if self.rate is not None:
+            sentences.append(
+                f"Converted at a fixed rate of {self.rate:,.10g}: "
+                "the ranges do not include exchange rate risk."
+            )
+        return tuple(sentences)
+
+
+def in_money(table: pd.DataFrame, factor: float) -> pd.DataFrame:
+    """A forecast table with its prices multiplied by `factor`."""
+    return table.assign(**{name: table[name] * factor for name in PRICE_COLUMNS if name in table})
