@@ -1,0 +1,84 @@
+"""The options of every command that reads a FILE, declared once."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from steelcast_schemas.errors import SteelcastError
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV file or a workbook.")]
+
+Command = Callable[..., None]
+
+
+def _option(kind: Any, metavar: str, text: str) -> Any:
+    return Annotated[kind | None, typer.Option(metavar=metavar, help=text)]
+
+
+def _flag(name: str, text: str) -> Any:
+    return Annotated[bool | None, typer.Option(name, help=text)]
+
+
+_ANY_TABLE = {
+    "sheet": _option(str, "NAME", "The workbook's sheet, by name or number."),
+    "encoding": _option(str, "NAME", "A text file's encoding, such as windows-1254."),
+    "delimiter": _option(str, "CHAR", "The character between fields, or 'tab'."),
+    "header_row": _option(int, "LINE", "The line that names the columns."),
+    "decimal": _option(str, "MARK", "The decimal mark: '.' or ','."),
+    "missing": _option(list[str], "TEXT", "A cell value that means no value. Repeatable."),
+    "where": _option(list[str], "COL=VALUE", "Keep only these rows. Repeatable."),
+    "date_column": _option(str, "COL", "The column that holds the dates."),
+    "date_order": _option(str, "dmy|mdy|ymd", "The order of day, month and year."),
+}
+_MONTHLY_TABLE = {
+    **_ANY_TABLE,
+    "weight": _option(str, "COL", "Weight each month's average by this column, such as tonnes."),
+    "average": _flag("--average", "Average rows that share a month, even in a monthly table."),
+    "last_month_complete": _flag(
+        "--last-month-complete", "Keep the last month of daily or weekly prices that stop early."
+    ),
+}
+
+
+def with_file_options(command: Command) -> Command:
+    """Replace a command's `reading: ReadOptions` parameter with the options that fill it."""
+    return _with_options(command, _MONTHLY_TABLE)
+
+
+def with_plain_file_options(command: Command) -> Command:
+    """The same, for a command that does not average rows to months."""
+    return _with_options(command, _ANY_TABLE)
+
+
+def _with_options(command: Command, options: Mapping[str, Any]) -> Command:
+    def run(**arguments: Any) -> None:
+        from steelcast_schemas.reading import ReadOptions
+
+        given = {name: value for name in options if (value := arguments.pop(name)) is not None}
+        given["where"] = _conditions(given.get("where", []))
+        command(**arguments, reading=ReadOptions.parse(given))
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in options.items()
+    ]
+    # typer builds the command line from these four attributes.
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}
+    run.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
+    return run
+
+
+def _conditions(typed: list[str]) -> dict[str, str]:
+    conditions: dict[str, str] = {}
+    for condition in typed:
+        column, equals, value = (part.strip() for part in condition.partition("="))
+        if not (column and equals):
+            raise SteelcastError(f"--where {condition} names no value. Write --where COL=VALUE.")
+        if conditions.setdefault(column, value) != value:
+            raise SteelcastError(f"--where names '{column}' twice. Give each column one value.")
+    return conditions

@@ -1,0 +1,46 @@
+"""Tables written as CSV or, when the name ends in .xlsx, as a workbook."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from steelcast_flows.export.atomic import write_text
+from steelcast_flows.export.formulas import escape
+from steelcast_flows.export.layout import flattened
+from steelcast_schemas.errors import SteelcastError
+
+
+def write_table(frame: pd.DataFrame, path: Path) -> None:
+    """Write one table atomically. A named index becomes its first columns."""
+    write_tables({path.stem: frame}, path)
+
+
+def write_tables(frames: Mapping[str, pd.DataFrame], path: Path) -> list[Path]:
+    """Write a sheet for each table, or CSV files: the first at `path`, the others beside it."""
+    suffix = path.suffix.lower()
+    if suffix in (".xls", ".xlsm", ".xlsb", ".ods"):
+        raise SteelcastError(f"Cannot write {suffix} files. End the name in .xlsx or .csv.")
+    if suffix == ".xlsx":
+        from steelcast_flows.export.workbook import add_table, new_workbook
+
+        with new_workbook(path) as book:
+            for name, frame in frames.items():
+                add_table(book, name, frame)
+        return [path]
+    labels = [re.sub(r"\W+", "_", name) for name in frames]
+    paths = [path, *(path.with_stem(f"{path.stem}_{label}") for label in labels[1:])]
+    for place, frame in zip(paths, frames.values(), strict=True):
+        write_text(place, _csv_text(frame, "\t" if suffix == ".tsv" else ","))
+    return paths
+
+
+def _csv_text(frame: pd.DataFrame, delimiter: str) -> str:
+    frame = flattened(frame).rename(columns=escape)
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype.kind == "O" and not isinstance(dtype, pd.PeriodDtype):
+            cells = frame.iloc[:, position].astype(object)
+            safe = [escape(cell) if isinstance(cell, str) else cell for cell in cells]
+            frame.isetitem(position, pd.array(safe, dtype=object))
+    return frame.to_csv(index=False, sep=delimiter, lineterminator="\n")

@@ -1,0 +1,1 @@
+"""The one reader of the CSV files and workbooks that people bring."""

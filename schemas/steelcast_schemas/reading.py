@@ -1,0 +1,39 @@
+"""How to read a file, for the cases that the file itself does not settle."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from steelcast_schemas.section import Section
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+DecimalMark = Literal[".", ","]
+
+
+class ReadOptions(Section):
+    """Each is a key of a `file` source and, spelt with dashes, an option of the commands."""
+
+    sheet: str | None = Field(None, description="The workbook's sheet, by name or number.")
+    encoding: str | None = Field(None, description="A text file's encoding, such as windows-1254.")
+    delimiter: str | None = Field(
+        None, pattern=r"^(?:[^\r\n\"]|tab)$", description="The character between fields, or `tab`."
+    )
+    header_row: int | None = Field(None, ge=1, description="The line that names the columns.")
+    decimal: DecimalMark | None = Field(None, description="The decimal mark: `.` or `,`.")
+    missing: tuple[str, ...] = Field((), description="Further cell values that mean no value.")
+    where: dict[str, str] = Field(
+        default_factory=dict, description="Keep only rows in which each column has this value."
+    )
+    date_column: str | None = Field(None, description="The column that holds the dates.")
+    date_order: DateOrder | None = Field(
+        None, description="The order of day, month and year: `dmy`, `mdy` or `ymd`."
+    )
+    weight: str | None = Field(
+        None, description="The column, such as tonnes, that weights each month's average."
+    )
+    average: bool = Field(
+        False, description="Average the rows that share a month, even in a monthly table."
+    )
+    last_month_complete: bool = Field(
+        False, description="Keep the last month of daily or weekly prices that stop early."
+    )
