@@ -20,6 +20,7 @@ Kind = Literal[
     "overdue",
     "failed_run",
 ]
+Event = Literal["opened", "cleared"]
 VariableName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
 
@@ -57,5 +58,5 @@ class Episode(Finding):
     opened: date
     cleared: date | None = None
     link: str = ""
-    # The messages still owed, oldest first: the event, and the channel's variable.
-    unsent: tuple[tuple[Literal["opened", "cleared"], str], ...] = ()
+    channels: tuple[str, ...] = ()  # the variables of the channels that follow it
+    unsent: tuple[tuple[Event, str], ...] = ()  # what each channel is still owed, oldest first

@@ -1,0 +1,1 @@
+"""Findings become episodes, episodes become messages, and messages go to channels."""

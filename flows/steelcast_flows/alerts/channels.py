@@ -1,0 +1,73 @@
+"""Sending one message to one channel, through Apprise."""
+
+import html
+import logging
+import os
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
+
+from steelcast_flows.alerts.messages import Message
+from steelcast_schemas.alerts import AlertSettings
+from steelcast_schemas.errors import SteelcastError
+
+if TYPE_CHECKING:
+    from apprise import NotifyBase
+
+
+def configured(settings: AlertSettings) -> list[str]:
+    """The channels' variables that are set."""
+    return [name for name in dict.fromkeys(settings.channels) if os.environ.get(name, "").strip()]
+
+
+def send(channel: str, message: Message) -> None:
+    """Send to the URL in the variable `channel`. An error names the variable, never the URL."""
+    import apprise
+
+    # Apprise's log quotes URLs, and with them their tokens.
+    logging.getLogger("apprise").disabled = True
+    service = _service(os.environ[channel].strip(), message)
+    if service is None:
+        raise SteelcastError(
+            f"{channel} does not hold a usable URL. Give a webhook's https:// address or an "
+            "Apprise URL such as mailtos://user:password@host?to=you@example.com."
+        )
+    sent = apprise.Apprise(service).notify(
+        title=message.title,
+        body=message.body,
+        body_format=apprise.NotifyFormat.TEXT,
+        notify_type=apprise.NotifyType.WARNING if message.urgent else apprise.NotifyType.SUCCESS,
+    )
+    if not sent:
+        raise SteelcastError(
+            f"The channel in {channel} could not be reached or refused the message. "
+            "Check its address and credentials with `steelcast test-alert`."
+        )
+
+
+def _service(url: str, message: Message) -> "NotifyBase | None":
+    """The service that Apprise recognises in the URL, or else a plain JSON webhook."""
+    from apprise import Apprise
+    from apprise.plugins.custom_json import NotifyJSON
+
+    try:
+        if service := Apprise.instantiate(url):
+            return service
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            return None
+        return NotifyJSON(
+            secure=parts.scheme == "https",
+            host=parts.netloc.rpartition("@")[2],
+            user=unquote(parts.username or "") or None,
+            password=unquote(parts.password or "") or None,
+            fullpath=parts._replace(scheme="", netloc="", fragment="").geturl(),
+            payload={
+                # An empty value removes one of Apprise's own fields.
+                **dict.fromkeys(("version", "type", "attachments"), ""),
+                **message.facts,
+                # The field that Slack's imitators show, escaped as they expect.
+                "text": html.escape(f"{message.title}\n{message.body}", quote=False),
+            },
+        )
+    except ValueError:
+        return None

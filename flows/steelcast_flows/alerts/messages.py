@@ -1,0 +1,81 @@
+"""The words of an alert: what happened, the numbers, what to do, and where to look."""
+
+from dataclasses import dataclass, field
+
+from steelcast_schemas.alerts import Episode, Event, Finding, Kind
+
+HEADLINES: dict[Kind, str] = {
+    "bias": "forecasts keep missing on one side",
+    "coverage": "too many prices outside the intervals",
+    "losing": "forecasts are losing to no change",
+    "forecast_jump": "the forecast moved unusually far",
+    "weight_jump": "the weights moved unusually far",
+    "failing_member": "a member keeps failing",
+    "stale_series": "the series is stale",
+    "large_revision": "the series was heavily revised",
+    "overdue": "a forecast is overdue",
+    "failed_run": "the run failed",
+}
+ADVICE: dict[Kind, str] = {
+    "bias": "Plan nearer that end of the range, and look for a cause that no driver carries.",
+    "coverage": "Treat the ranges as too narrow for now, and plan on the 95% one.",
+    "losing": "Lean on today's price, and try other members or drivers with `steelcast experiment`.",
+    "forecast_jump": "Check the newest values for a mistake; if they are right, revisit budgets.",
+    "weight_jump": "Check the report for a failed member or revised data.",
+    "failing_member": "Put the cause right, or take the member out of `members` in steelcast.toml.",
+    "stale_series": "Check the source; if the series has ended, replace it in steelcast.toml.",
+    "large_revision": "Check it against the source. To correct an issued forecast, use "
+    "`steelcast run --reissue REASON`.",
+    "overdue": "Check that the source has published and that the schedule is running.",
+    "failed_run": "Put the cause right and run `steelcast run` again; nothing was lost.",
+}
+
+
+@dataclass(frozen=True)
+class Message:
+    """Plain text. `facts` are extra fields for a webhook that is read by a program."""
+
+    title: str
+    body: str
+    urgent: bool = False
+    facts: dict[str, str] = field(default_factory=dict)
+
+
+TEST_MESSAGE = Message(
+    "steelcast: test alert",
+    "This channel works. Alerts will arrive here when they open and when they clear.",
+    facts={"event": "test"},
+)
+
+
+def title(finding: Finding) -> str:
+    about = ", ".join(name for name in (finding.target, finding.subject) if name)
+    return _one_line(f"{about}: {HEADLINES[finding.kind]}" if about else HEADLINES[finding.kind])
+
+
+def summary(finding: Finding) -> str:
+    return f"{title(finding)}. {_one_line(finding.message)}"
+
+
+def compose(episode: Episode, event: Event) -> Message:
+    what = _one_line(episode.message)
+    if event == "opened":
+        lines = [what, f"What to do: {ADVICE[episode.kind]}", f"Open since {episode.opened}."]
+    else:
+        lines = [
+            f"Open from {episode.opened} to {episode.cleared}. There is nothing more to do.",
+            f"It was: {what}",
+        ]
+    if episode.link:
+        lines.append(f"Run: {episode.link}")
+    return Message(
+        f"steelcast {'alert' if event == 'opened' else 'cleared'}: {title(episode)}",
+        "\n".join(lines),
+        urgent=event == "opened",
+        facts={"event": event, **episode.model_dump(include={"id", "kind", "target", "subject"})},
+    )
+
+
+def _one_line(text: str) -> str:
+    """Keep a name's line breaks and escape codes out of mail headers and terminals."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

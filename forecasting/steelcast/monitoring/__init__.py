@@ -1,0 +1,1 @@
+"""Checks on forecasts, their errors and their inputs."""

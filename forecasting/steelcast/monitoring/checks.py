@@ -1,0 +1,157 @@
+"""Four checks on one model's forecasts. Each looks only backwards from the month it judges.
+
+Error checks read one-month-ahead errors: those of a sound forecaster are independent, while
+longer horizons overlap and would count one surprise twelve times. `benchmarks/alarms.py`
+measures what the thresholds cost in false alarms and delay.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+import pandas as pd
+
+from steelcast_schemas.alerts import Kind
+
+Z80 = 1.2816  # standard deviations from the centre to an end of the 80% interval
+YEAR = 12
+
+BIAS_ALLOWANCE = 0.5
+BIAS_LIMIT = 4.5
+BIAS_CLIP = 2.5  # so that no two errors alone, however large, are a sustained bias
+MISSES_80, MISSES_95 = 7, 4
+LOSING_MONTHS = 24
+LOSING_T, LOSING_RATIO = 2.5, 1.1
+JUMP_MONTHS = 60
+JUMP_TIMES, JUMP_FLOOR = 4.0, 0.02
+QUIET_MONTHS = 3
+
+NEEDS: dict[Kind, str] = {
+    "bias": "actuals",
+    "coverage": "actuals and the columns lo80, hi80, lo95 and hi95",
+    "losing": "actuals and rows for the model no_change",
+    "forecast_jump": "forecasts of the same month from consecutive origins",
+}
+
+
+@dataclass(frozen=True)
+class Signal:
+    """By month: whether an episode should open, and whether an open one may clear.
+
+    The gap between the two keeps a statistic that hovers at its limit to one episode.
+    """
+
+    kind: Kind
+    alarm: "pd.Series[bool]"
+    calm: "pd.Series[bool]"
+    describe: Callable[[pd.Period], str]
+
+
+def bias(scored: pd.DataFrame) -> Signal:
+    """Page's two-sided CUSUM, S[t] = max(0, S[t-1] ± z[t] - allowance), held at its limit.
+
+    z is the error over the standard deviation that the 80% interval implies on that side, or,
+    without intervals, over the root mean square of earlier errors. Positive: the price was higher.
+    """
+    error = scored["actual"] - scored["forecast"]
+    if "lo80" in scored:
+        end = scored["hi80"].where(error > 0, scored["lo80"])
+        deviation = (end - scored["forecast"]).abs() / Z80
+    else:
+        deviation = _typical(error / scored["forecast"]) * scored["forecast"].abs()
+    z = (error / deviation).fillna(0).clip(-BIAS_CLIP, BIAS_CLIP)
+    above, below = _cusum(z), _cusum(-z)
+
+    def describe(month: pd.Period) -> str:
+        side, sums = ("above", above) if above[month] >= below[month] else ("below", below)
+        run = (sums == 0).cumsum()
+        recent = sums[(run == run[month]) & (sums > 0)].loc[:month].index
+        share = (error / scored["forecast"].abs())[recent].mean()
+        return (
+            f"Since {recent[0]} the price has run {side} its forecasts, on average by "
+            f"{abs(share):.1%} ({abs(z[recent].mean()):.1f} standard deviations)."
+        )
+
+    highest = above.clip(lower=below)
+    return Signal("bias", highest >= BIAS_LIMIT, highest <= BIAS_LIMIT / 4, describe)
+
+
+def coverage(scored: pd.DataFrame) -> Signal:
+    """Count the last twelve actuals that fell outside each interval."""
+    outside80, outside95 = (
+        (~scored["actual"].between(scored[f"lo{level}"], scored[f"hi{level}"]))
+        .rolling(YEAR, min_periods=1)
+        .sum()
+        for level in (80, 95)
+    )
+
+    def describe(month: pd.Period) -> str:
+        count = min(YEAR, len(scored.loc[:month]))
+        return (
+            f"Of the last {count} prices to {month}, {outside80[month]:.0f} fell outside the 80% "
+            f"interval and {outside95[month]:.0f} outside the 95%; "
+            f"{0.2 * count:.1f} and {0.05 * count:.1f} are expected."
+        )
+
+    alarm = (outside80 >= MISSES_80) | (outside95 >= MISSES_95)
+    calm = (outside80 <= MISSES_80 - 3) & (outside95 <= MISSES_95 - 2)
+    return Signal("coverage", alarm, calm, describe)
+
+
+def losing(scored: pd.DataFrame) -> Signal:
+    """A paired t statistic on two years of absolute percentage errors, ours less no change's."""
+    scored = scored[scored["no_change"].notna() & (scored["actual"] != 0)]
+    losses = (scored[["forecast", "no_change"]].div(scored["actual"], axis="index") - 1).abs()
+    means = losses.rolling(LOSING_MONTHS, min_periods=YEAR).mean()
+    gap = (losses["forecast"] - losses["no_change"]).rolling(LOSING_MONTHS, min_periods=YEAR)
+    t = gap.mean() / gap.std() * gap.count() ** 0.5
+    ours, naive = means["forecast"], means["no_change"]
+
+    def describe(month: pd.Period) -> str:
+        return (
+            f"The last {gap.count()[month]:.0f} forecasts to {month} missed by {ours[month]:.1%} "
+            f"on average; assuming no change missed by {naive[month]:.1%}."
+        )
+
+    return Signal("losing", (t > LOSING_T) & (ours > LOSING_RATIO * naive), ~(t > 1), describe)
+
+
+def forecast_jump(paths: pd.DataFrame) -> Signal:
+    """Compare each origin's move from the last forecast with five years of such moves.
+
+    `paths` is origin x month. A move is the relative change over the months that both forecast.
+    """
+    before = paths.set_axis(pd.PeriodIndex(paths.index) + 1).reindex(paths.index)
+    change = paths - before
+    move = (
+        change.mean(axis="columns") / before[change.notna()].abs().mean(axis="columns")
+    ).dropna()
+    typical = _typical(move)
+    alarm = (move.abs() > JUMP_TIMES * typical) & (move.abs() > JUMP_FLOOR)
+
+    def describe(month: pd.Period) -> str:
+        return (
+            f"The forecast from {month} is {abs(move[month]):.1%} "
+            f"{'higher' if move[month] > 0 else 'lower'} than the one before for the same months; "
+            f"a typical move is {typical[month]:.1%}."
+        )
+
+    return Signal("forecast_jump", alarm, quiet(alarm), describe)
+
+
+def quiet(alarm: "pd.Series[bool]") -> "pd.Series[bool]":
+    """Calm after a few months without an alarm, so that a turbulent spell is one episode."""
+    return alarm.rolling(QUIET_MONTHS, min_periods=1).sum() == 0
+
+
+def _cusum(z: "pd.Series[float]") -> "pd.Series[float]":
+    sums = accumulate(
+        z - BIAS_ALLOWANCE, lambda total, step: min(max(total + step, 0), BIAS_LIMIT), initial=0.0
+    )
+    return pd.Series(np.fromiter(sums, float)[1:], z.index)
+
+
+def _typical(values: "pd.Series[float]") -> "pd.Series[float]":
+    """The root mean square of the values before each one, once there is a year of them."""
+    return (values**2).rolling(JUMP_MONTHS, min_periods=YEAR).mean().shift() ** 0.5

@@ -1,0 +1,70 @@
+"""What is wrong with a target's forecasts as of its newest origin."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from steelcast.monitoring.checks import NEEDS, Signal, quiet
+from steelcast.monitoring.replay import signals, spells
+from steelcast_schemas.alerts import Finding, Kind
+
+if TYPE_CHECKING:
+    from steelcast.outlook import Outlook
+
+FORECAST_KINDS: tuple[Kind, ...] = (*NEEDS, "weight_jump", "failing_member")
+WEIGHT_SHIFT = 0.4
+FAILURES_IN_A_ROW = 3
+
+
+def forecast_findings(outlook: "Outlook") -> list[Finding]:
+    """The episodes still open when the outlook's backtest is replayed.
+
+    A backtest says what live runs would have said, so the checks need no memory of their own.
+    """
+    backtest = outlook.backtest
+    findings = [
+        Finding(kind=signal.kind, target=outlook.target, message=signal.describe(spell.alarmed))
+        for signal in (*signals(backtest.table, "combined"), weight_jump(backtest.weights))
+        for spell in spells(signal)
+        if spell.cleared is None
+    ]
+    return findings + failing_members(backtest.failures, outlook.target, outlook.origin)
+
+
+def weights_by_origin(weights: pd.DataFrame) -> pd.DataFrame:
+    """The published forecast's weights, averaged over horizons: origin x member."""
+    published = weights[(weights["model"] == "combined") & (weights["member"] != "constant")]
+    by_horizon = published.pivot(index=["origin", "horizon"], columns="member", values="weight")
+    return by_horizon.fillna(0).groupby("origin").mean()
+
+
+def weight_jump(weights: pd.DataFrame) -> Signal:
+    """The share of the weight that changed hands in a month: half the absolute changes' sum."""
+    now = weights_by_origin(weights)
+    change = now.diff().fillna(0)
+    shifted = change.abs().sum(axis="columns") / 2
+
+    def describe(month: pd.Period) -> str:
+        member = change.abs().idxmax(axis="columns")[month]
+        return (
+            f"{shifted[month]:.0%} of the weight changed hands at {month}; {member} went from "
+            f"{now[member].shift()[month]:.0%} to {now[member][month]:.0%}."
+        )
+
+    alarm = shifted > WEIGHT_SHIFT
+    return Signal("weight_jump", alarm, quiet(alarm), describe)
+
+
+def failing_members(failures: pd.DataFrame, target: str, origin: pd.Period) -> list[Finding]:
+    recent = failures[failures["origin"].isin([origin - back for back in range(FAILURES_IN_A_ROW)])]
+    return [
+        Finding(
+            kind="failing_member",
+            target=target,
+            subject=str(member),
+            message=f"It failed at each of the last {FAILURES_IN_A_ROW} origins and is left out "
+            f"of the forecast from {origin}: {rows.sort_values('origin')['reason'].iloc[-1]}",
+        )
+        for member, rows in recent.groupby("member")
+        if rows["origin"].nunique() == FAILURES_IN_A_ROW
+    ]
