@@ -1,0 +1,48 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Target = Annotated[str, typer.Option("--target", metavar="COL", help="The price to forecast.")]
+Drivers = Annotated[
+    str, typer.Option("--drivers", metavar="A,B", help="Columns that may explain the price.")
+]
+Delay = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--delay", metavar="COL=MONTHS", help="A driver that is published late. Repeatable."
+    ),
+]
+Horizon = Annotated[int, typer.Option("--horizon", help="Months ahead, up to 24.")]
+Models = Annotated[
+    str, typer.Option("--models", metavar="A,B", help="The members to combine. [default: all]")
+]
+Transform = Annotated[
+    str, typer.Option("--transform", metavar="log|none", help="Model the log, or the price.")
+]
+Retrain = Annotated[
+    str,
+    typer.Option(
+        "--retrain", metavar="calendar|monthly", help="How often searches and training are redone."
+    ),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option("--out", metavar="FILE", help="Write CSV, or a workbook if FILE ends in .xlsx."),
+]
+Report = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE.html", help="Write a one-page report.")
+]
+Workspace = Annotated[
+    Path, typer.Option("--workspace", metavar="DIR", help="The folder with steelcast.toml.")
+]
+
+
+def split_names(typed: str) -> list[str]:
+    """Split a comma-separated list, in which a name that holds a comma is in double quotes."""
+    import csv
+
+    names = next(csv.reader([typed], skipinitialspace=True), [])
+    return [name.strip() for name in names if name.strip()]

@@ -1,0 +1,37 @@
+"""Errors and coverage of a forecast table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+
+def percentage_errors(table: pd.DataFrame) -> "pd.Series[float]":
+    """Absolute errors in percent of the actual; undefined where that is zero."""
+    return 100 * (table["forecast"] - table["actual"]).abs() / _size(table)
+
+
+def accuracy(table: pd.DataFrame, by: Sequence[str] = ("model",)) -> pd.DataFrame:
+    """`n, mape, rmse, coverage80, coverage95, score80` of the rows with an actual, for each group.
+
+    RMSE is in price units and the rest in percent. The score is Winkler's: the 80% interval's
+    width plus ten times the distance by which the actual missed it.
+    """
+    scored = table[table["actual"].notna()]
+    actual, low, high = scored["actual"], scored["lo80"], scored["hi80"]
+    miss = (actual - actual.clip(low, high)).abs()
+    losses = scored[list(by)].assign(
+        mape=percentage_errors(scored),
+        rmse=(scored["forecast"] - actual) ** 2,
+        coverage80=100.0 * actual.between(low, high),
+        coverage95=100.0 * actual.between(scored["lo95"], scored["hi95"]),
+        score80=100 * (high - low + 10 * miss) / _size(scored),
+    )
+    groups = losses.groupby(list(by), sort=False)
+    means = groups.mean()
+    means.insert(0, "n", groups.size())
+    return means.assign(rmse=np.sqrt(means["rmse"])).reset_index()
+
+
+def _size(table: pd.DataFrame) -> "pd.Series[float]":
+    return table["actual"].abs().where(table["actual"] != 0)

@@ -1,0 +1,1 @@
+"""The members of the combination, one to a file."""

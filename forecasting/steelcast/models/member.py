@@ -1,0 +1,43 @@
+"""What every member answers to."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
+
+from steelcast.arrays import Floats, Mask
+from steelcast.sample import Sample
+
+
+class Fitted(Protocol):
+    def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
+        """The change from `sample.y[-1]` at each of 24 horizons. `driver_paths` is (24, k)."""
+
+
+class Member(ABC):
+    """A stateless specification. Slow choices go in `tune`, and the monthly refit in `fit`."""
+
+    name: ClassVar[str]
+    min_months: ClassVar[int] = 12
+    uses_drivers: ClassVar[bool] = False
+    tune_every: ClassVar[int] = 1
+    """Months between tunings, counted from January."""
+
+    def tune(self, sample: Sample, seed: int) -> Any:
+        return None
+
+    @abstractmethod
+    def fit(self, sample: Sample, tuning: Any) -> Fitted: ...
+
+    def months_available(self, sample: Sample) -> int:
+        usable: Mask = sample.observed[-len(sample.x) :] if self.uses_drivers else sample.observed
+        return int(usable.sum())
+
+
+@dataclass(frozen=True)
+class FixedPath:
+    """The fit of a member whose forecast owes nothing to the drivers."""
+
+    changes: Floats
+
+    def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
+        return self.changes

@@ -1,0 +1,63 @@
+"""A snapshot on the scale that models work in."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from steelcast.arrays import Floats, Mask
+from steelcast.snapshot import Snapshot
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.model import MAX_HORIZON, Transform
+
+HORIZONS = np.arange(1, MAX_HORIZON + 1)
+
+# Thirty years: older months describe another industry, and would only cost time.
+_LONGEST = 360
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The target `y` (n,) and drivers `x` (m, k), both ending at the origin, with m <= n."""
+
+    y: Floats
+    observed: Mask
+    x: Floats
+    logged: Mask
+    """Which drivers are in logs: under the log transform, those that were always positive."""
+    origin: int
+    """The ordinal of the last month; `origin % 12` is 0 in January."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, transform: Transform, logged: Mask | None = None) -> Self:
+        if transform == "log" and (snapshot.target <= 0).any():
+            row = int(np.argmax((snapshot.target <= 0) & snapshot.observed))
+            raise SteelcastError(
+                f"The price for {snapshot.months[row]} is {snapshot.target[row]:g}, which has no "
+                "logarithm. Correct it, or set the transform to none (--transform none)."
+            )
+        drivers = snapshot.drivers[snapshot.drivers_from :][-_LONGEST:]
+        if logged is None:
+            logged = (drivers > 0).all(axis=0) & (transform == "log")
+        return cls(
+            y=to_model_scale(snapshot.target[-_LONGEST:], transform),
+            observed=snapshot.observed[-_LONGEST:],
+            x=np.log(drivers, out=drivers.copy(), where=logged),
+            logged=logged,
+            origin=snapshot.origin.ordinal,
+        )
+
+    @cached_property
+    def driver_paths(self) -> Floats:
+        """Where the drivers go unless a scenario says otherwise, shape (24, k)."""
+        return np.tile(self.x[-1], (MAX_HORIZON, 1))
+
+
+def to_model_scale(prices: Floats, transform: Transform) -> Floats:
+    return np.log(prices) if transform == "log" else prices
+
+
+def moved(price: float | Floats, changes: Floats, transform: Transform) -> Floats:
+    """The prices that result from `changes` on the model's scale."""
+    return price * np.exp(changes) if transform == "log" else price + changes
