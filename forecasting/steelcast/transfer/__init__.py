@@ -1,0 +1,1 @@
+"""ARIMA with rational transfer functions (Box and Jenkins), on plain arrays."""

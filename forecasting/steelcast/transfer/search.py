@@ -1,0 +1,156 @@
+"""Choosing the form of a transfer function model by stepwise descent on a criterion."""
+
+from collections.abc import Iterable, Sequence
+from math import exp, inf, log
+from typing import NamedTuple
+
+from steelcast.arrays import Floats
+from steelcast.transfer.equations import Equations, Polynomials, Sample
+from steelcast.transfer.fit import SPARE_OBSERVATIONS, TransferFit, fit_sample, require_history
+from steelcast.transfer.least_squares import Estimate, begin, improve
+from steelcast.transfer.screening import promising_inputs
+from steelcast.transfer.space import Space
+from steelcast.transfer.specification import Input, Specification
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.transfer import Criterion, TransferSettings
+
+_AUTOMATIC = TransferSettings()
+_MOST_ROUNDS = 12
+_ADDITIONS_TRIED = 3
+_PRECISION = 0.05  # in units of the criterion
+_MONTHS_PER_UNKNOWN = 4
+
+
+class Candidate(NamedTuple):
+    """A fitted model, and its criterion: lower is better, and only differences mean anything."""
+
+    fit: TransferFit
+    criterion: float
+
+
+def search_transfer(
+    y: Floats,
+    x: Floats,
+    names: Sequence[str],
+    settings: TransferSettings = _AUTOMATIC,
+    keep: int = 1,
+) -> list[Candidate]:
+    """The `keep` best models met for a target y (n,) and drivers x (n, k), the best first.
+
+    Each round offers the noise model, a new driver and each present driver a small change, until
+    none lowers `m log(SSE / m) + penalty`. All forms are scored on their one-step errors in the
+    same m months, so different d are comparable. The winners are refitted on all that they can use.
+    """
+    sample = Sample(y, x)
+    if len(names) != sample.x.shape[1]:
+        raise SteelcastError(f"Got {len(names)} names for {x.shape[1]} drivers. Name each once.")
+    search = _Search(sample, Space.of(settings, names, len(y)), settings.criterion)
+    search.descend()
+    return [
+        Candidate(fit_sample(sample, trial.form, trial.partials), trial.criterion)
+        for trial in search.best_few(keep)
+    ]
+
+
+class _Trial(NamedTuple):
+    criterion: float
+    form: Specification
+    partials: Polynomials
+
+
+class _Search:
+    def __init__(self, sample: Sample, space: Space, criterion: Criterion) -> None:
+        self.sample, self.space, self.first = sample, space, space.lead_in
+        simplest = space.simplest()
+        required = [
+            Input(column, allowed.delays[0], allowed.numerators[0], allowed.denominators[0])
+            for column, allowed in space.inputs.items()
+            if allowed.required
+        ]
+        fewest = simplest._replace(inputs=tuple(required)).unknowns
+        require_history(sample, self.first + fewest)
+        self.months = months = len(sample.y) - self.first
+        self.most_unknowns = min(
+            fewest + max(months // _MONTHS_PER_UNKNOWN, 1), months - SPARE_OBSERVATIONS
+        )
+        self.price = max({"aic": 2, "hq": 2 * log(log(months)), "bic": log(months)}[criterion], 2)
+        self.trials: dict[Specification, _Trial] = {}
+        self.estimate = self._fit(simplest, {})
+        for _ in required:
+            self._add_required()
+
+    @property
+    def form(self) -> Specification:
+        return self.estimate.equations.specification
+
+    def descend(self) -> None:
+        for _ in range(_MOST_ROUNDS):
+            before = self.form
+            self._take_best(self.space.noise_neighbours(self.form))
+            while self._take_best(self._additions()):
+                pass
+            for term in self.form.inputs:
+                self._take_best(self.space.input_neighbours(self.form, term))
+            if self.form == before:
+                break
+
+    def best_few(self, count: int) -> list[_Trial]:
+        # A trial that could not win was left unfinished, so its criterion is too high.
+        for trial in sorted(self.trials.values())[1:count]:
+            self._fit(trial.form, trial.partials)
+        return sorted(self.trials.values())[:count]
+
+    def _add_required(self) -> None:
+        """Add one required driver in its simplest form, whether or not it helps."""
+        form = next(
+            form
+            for form, term in self._with_each_absent()
+            if term.denominator == self.space.inputs[term.column].denominators[0]
+        )
+        self.trials.clear()
+        self.estimate = self._fit(form, self.estimate.partials)
+
+    def _additions(self) -> list[Specification]:
+        return [form for form, _ in self._with_each_absent()[:_ADDITIONS_TRIED]]
+
+    def _with_each_absent(self) -> list[tuple[Specification, Input]]:
+        ranges = {column: self.space.inputs[column] for column in self.space.absent(self.form)}
+        return [
+            (self.form._replace(inputs=tuple(sorted([*self.form.inputs, term]))), term)
+            for term in (promising_inputs(self.estimate, ranges) if ranges else ())
+        ]
+
+    def _take_best(self, forms: Iterable[Specification]) -> bool:
+        """Move to the best of `forms` if it beats the present one, and say whether it did."""
+        present = self.estimate
+        lowest = self.trials[self.form].criterion
+        for form in forms:
+            if form not in self.trials and form.unknowns <= self.most_unknowns:
+                estimate = self._fit(form, _carry_over(present, form), lowest)
+                if self.trials[form].criterion < lowest:
+                    self.estimate, lowest = estimate, self.trials[form].criterion
+        return self.estimate is not present
+
+    def _fit(self, form: Specification, start: Polynomials, to_beat: float = inf) -> Estimate:
+        months = self.months
+        # The last factor is Hurvich and Tsai's correction for small samples.
+        penalty = self.price * form.size * months / (months - form.unknowns - 2)
+        estimate = improve(
+            begin(Equations(self.sample, form, self.first), start),
+            tolerance=_PRECISION / months,
+            worthwhile=months * exp((to_beat - penalty) / months),
+        )
+        variance = max(estimate.sse / months, self.sample.least_variance)
+        self.trials[form] = _Trial(months * log(variance) + penalty, form, estimate.partials)
+        return estimate
+
+
+def _carry_over(estimate: Estimate, form: Specification) -> Polynomials:
+    """The partials from which to fit `form`, given the estimate of a neighbour."""
+    old, partials = estimate.equations.specification, estimate.partials
+    if form.d < old.d and form.p > old.p:  # (1 - B) phi(B) has the partials 1, -r1, -r2, ...
+        return {**partials, "ar": [0.97, *(-partial for partial in partials["ar"])]}
+    if form.d > old.d and form.p < old.p:
+        ma = [0.7] if form.q > old.q else partials["ma"]
+        return {**partials, "ar": [-partial for partial in partials["ar"][1:]], "ma": ma}
+    return partials
