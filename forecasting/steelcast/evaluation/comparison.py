@@ -48,22 +48,21 @@ def diebold_mariano(differential: ArrayLike, horizon: int = 1) -> DieboldMariano
 
     Diebold and Mariano (1995); Harvey, Leybourne and Newbold (1997). If V is not positive, h is
     kept and gamma[j] gets the Bartlett weight 1 - j/h. Identical losses give 0 with p = 1. There
-    is no test (NaN) if n <= h, or if d is another constant. A NaN in d is a month without a
-    forecast: it is not counted, and its neighbours keep their distance.
+    is no test (NaN) if n <= h, or if d is another constant. Missing values are dropped.
     """
     d = np.asarray(differential, dtype=float)
-    known = ~np.isnan(d)
-    n = int(known.sum())
-    if n and not d[known].any():
+    d = d[~np.isnan(d)]
+    n = len(d)
+    if n and not d.any():
         return DieboldMariano(n, 0.0, 1.0, 0.0, 1.0, "identical")
     if n <= horizon:
         return DieboldMariano(n, np.nan, np.nan, np.nan, np.nan, "too_short")
-    d = d / np.abs(d[known]).max()
-    if np.ptp(d[known]) < 1e-10:
+    d = d / np.abs(d).max()
+    if np.ptp(d) < 1e-10:
         return DieboldMariano(n, np.nan, np.nan, np.nan, np.nan, "constant")
-    mean = d[known].mean()
-    centred = np.where(known, d - mean, 0.0)
-    gamma = np.array([centred[lag:] @ centred[: len(d) - lag] for lag in range(horizon)]) / n
+    mean = d.mean()
+    centred = d - mean
+    gamma = np.array([centred[lag:] @ centred[: n - lag] for lag in range(horizon)]) / n
     estimator: Variance = "acf"
     variance = 2 * gamma.sum() - gamma[0]
     if variance <= 1e-12 * gamma[0]:

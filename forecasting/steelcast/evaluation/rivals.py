@@ -1,0 +1,91 @@
+"""Rival forecasts of one series, taken from a user's table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self, cast, get_args
+
+import numpy as np
+import pandas as pd
+
+from steelcast.arrays import Floats
+from steelcast.evaluation.comparison import Loss, losses
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import resolve
+
+_BACKTEST_COLUMNS = {"model", "origin", "horizon", "forecast"}
+_DATE_COLUMNS = {"date", "month", "origin", "period", "time", "year"}
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """The actual (n,) and k forecasts of it (n, k), in time order, with NaN where missing."""
+
+    names: tuple[str, ...]
+    actual: Floats
+    forecasts: Floats
+
+    @classmethod
+    def from_table(
+        cls, table: pd.DataFrame, actual: str, horizon: int, models: Sequence[str] | None
+    ) -> Self:
+        """From a column for each forecast, or from the rows of a backtest at this horizon."""
+        if not isinstance(horizon, int | np.integer) or horizon < 1:
+            raise SteelcastError(f"The horizon is {horizon}. Give a whole number, 1 or more.")
+        table = table.rename(columns=str)
+        if table.columns.has_duplicates:
+            raise SteelcastError("Two columns have the same name. Rename one of them.")
+        actual = resolve(actual, table.columns)
+        if set(table.columns) >= _BACKTEST_COLUMNS:
+            table = _one_column_a_model(table, actual, horizon)
+        elif isinstance(table.index, pd.PeriodIndex | pd.DatetimeIndex):
+            table = table.sort_index(kind="stable")
+        chosen = (
+            [resolve(model, table.columns) for model in models]
+            if models
+            else [name for name in table.columns if _holds_forecasts(name, table[name])]
+        )
+        names = tuple(name for name in dict.fromkeys(chosen) if name != actual)
+        if len(names) < 2:
+            raise SteelcastError(
+                f"A comparison needs two forecasts beside '{actual}', and there are {len(names)}. "
+                "Give each forecast its own column of numbers."
+            )
+        forecasts = np.column_stack([_numbers(table[name]) for name in names])
+        return cls(names, _numbers(table[actual]), forecasts)
+
+    def losses(self, loss: Loss) -> Floats:
+        """The loss of each forecast, (n, k)."""
+        chosen = cast(Loss, resolve(loss, get_args(Loss), "loss"))
+        return losses(self.actual[:, None], self.forecasts, chosen)
+
+
+def _holds_forecasts(name: str, column: pd.Series) -> bool:
+    """Dates and labels are passed over. A column of numbers with a stray word in it is not."""
+    if name.casefold() in _DATE_COLUMNS or column.dtype.kind in "bMm":
+        return False
+    if column.dtype.kind == "O":
+        column = pd.to_numeric(column.astype(str), errors="coerce")
+    return bool(column.notna().any())
+
+
+def _numbers(column: pd.Series) -> Floats:
+    values = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+    if len(bad := column[column.notna() & ~np.isfinite(values)]):
+        raise SteelcastError(
+            f"Column '{column.name}' holds '{bad.iloc[0]}', which is not a finite number. "
+            "Correct it or leave the cell empty."
+        )
+    return values
+
+
+def _one_column_a_model(backtest: pd.DataFrame, actual: str, horizon: int) -> pd.DataFrame:
+    rows = backtest[backtest["horizon"] == horizon]
+    if rows.empty:
+        raise SteelcastError(f"The backtest has no horizon {horizon}. Choose one that it has.")
+    if rows.duplicated(["origin", "model"]).any():
+        raise SteelcastError(
+            "The backtest has several forecasts for one model and origin. "
+            "Keep the rows of one target, as with --where target=NAME."
+        )
+    wide = rows.pivot(index="origin", columns="model", values="forecast")[rows["model"].unique()]
+    return wide.rename(columns=str).assign(**{actual: rows.groupby("origin")[actual].first()})
