@@ -1,0 +1,109 @@
+"""Fetch every configured series: all sources at once, and each distinct series once."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from steelcast_flows.sources.file import read_stand_ins
+from steelcast_flows.sources.results import Failure, Fetched
+from steelcast_flows.sources.source import Context, Download, Outcome
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.series import PublishedSeries, Series, ServiceSeries, ServiceSettings
+
+
+def fetch_all(
+    series: Mapping[str, Series],
+    services: ServiceSettings,
+    *,
+    folder: Path,
+    from_files: Path | None = None,
+    today: date | None = None,
+    checking: bool = False,
+) -> dict[str, Fetched | Failure]:
+    """A result or a failure for each series that is not derived.
+
+    Paths in `series` are relative to `folder`. With `from_files`, no service is contacted.
+    """
+    if from_files is not None and not from_files.is_dir():
+        raise SteelcastError(
+            f"There is no folder {from_files}. Give --from-files a folder of <series id>.csv files."
+        )
+    context = Context(_with_environment(services), folder, today or date.today(), checking)
+    published = {name: one for name, one in series.items() if isinstance(one, PublishedSeries)}
+    by_source: defaultdict[str, dict[str, PublishedSeries]] = defaultdict(dict)
+    for name, one in published.items():
+        by_source[one.source][name] = one
+
+    outcomes: dict[str, Outcome] = {}
+    with ThreadPoolExecutor() as pool:
+        for part in pool.map(lambda group: _read(group, context, from_files), by_source.values()):
+            outcomes |= part
+    return {name: _dated(name, one, outcomes[name], context) for name, one in published.items()}
+
+
+def _with_environment(services: ServiceSettings) -> ServiceSettings:
+    for field in ServiceSettings.model_fields:
+        variable = f"STEELCAST_{field.upper()}"
+        if field.endswith("_url") and (url := os.environ.get(variable)):
+            try:
+                services = ServiceSettings.parse(services.model_dump() | {field: url})
+            except SteelcastError:
+                raise SteelcastError(
+                    f"{variable} is not a plain address. Write it as https://host/path."
+                ) from None
+    return services
+
+
+def _read(
+    group: Mapping[str, PublishedSeries], context: Context, from_files: Path | None
+) -> dict[str, Outcome]:
+    requests = {name: one.request() for name, one in group.items()}
+    online = {name: one for name, one in group.items() if isinstance(one, ServiceSeries)}
+    if from_files and online:
+        return read_stand_ins(online, from_files, context)
+    distinct = {requests[name]: one for name, one in group.items()}
+    wanted = list(distinct.values())
+    source = import_module(f"steelcast_flows.sources.{wanted[0].source}")
+    outcomes = dict(zip(distinct, source.read(wanted, context), strict=True))
+    return {name: outcomes[request] for name, request in requests.items()}
+
+
+def _dated(
+    name: str, series: PublishedSeries, outcome: Outcome, context: Context
+) -> Fetched | Failure:
+    """Give each value its release date, or failing that an assumed one."""
+    if not isinstance(outcome, Download):
+        return outcome
+    if outcome.values.isna().all():
+        reason = f"{series.describe()} has no values. Check the series' settings."
+        return Failure(reason, outage=isinstance(series, ServiceSeries))
+
+    months = pd.PeriodIndex(outcome.values.index, freq="M")
+    due = months.end_time.normalize() + pd.Timedelta(days=series.delay_days)
+    released = outcome.released
+    if released is None:
+        released = pd.DatetimeIndex([context.today] * len(months))
+    assumed = released == released.min()
+    rows = pd.DataFrame(
+        {
+            "series": name,
+            "period": months,
+            "value": outcome.values.to_numpy(float),
+            "known_at": np.where(assumed & (due < released), due, released).astype("M8[ns]"),
+            "assumed": assumed,
+        }
+    )
+    rows = rows[~(rows["assumed"] & rows["value"].isna())]
+    return Fetched(
+        rows.sort_values(["period", "known_at"], ignore_index=True),
+        outcome.title or series.title,
+        outcome.unit or series.unit,
+        outcome.notices,
+    )

@@ -1,0 +1,64 @@
+"""Series in files: the user's own, and those that stand in for a service under --from-files."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from steelcast_flows.files.reader import read_series, read_table
+from steelcast_flows.sources.source import Context, Download, Outage, Outcome, attempt
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.reading import ReadOptions
+from steelcast_schemas.series import FileSeries, ServiceSeries
+
+
+def read(wanted: Sequence[FileSeries], context: Context) -> list[Outcome]:
+    """Columns of one file that are read in the same way are read together."""
+    alike: defaultdict[tuple[str, bool], list[FileSeries]] = defaultdict(list)
+    for series in wanted:
+        reading = series.model_dump_json(include={"path", *ReadOptions.model_fields})
+        alike[reading, series.column is None].append(series)
+    outcomes = {
+        series.request(): outcome
+        for group in alike.values()
+        for series, outcome in zip(group, _read_together(group, context), strict=True)
+    }
+    return [outcomes[series.request()] for series in wanted]
+
+
+def _read_together(group: Sequence[FileSeries], context: Context) -> list[Outcome]:
+    first = group[0]
+    path = context.folder / Path(first.path).expanduser()
+    if len(group) == 1:
+        return [attempt(lambda one: _read_one(path, context, one, one.column), first)]
+    try:
+        file = read_table(path, first, [str(series.column) for series in group], context.today)
+    except (SteelcastError, OSError):
+        # Halving finds a bad column in few readings, and spares the good ones.
+        half = len(group) // 2
+        return _read_together(group[:half], context) + _read_together(group[half:], context)
+    return [Download(values, notices=file.notices) for _, values in file.table.items()]
+
+
+def read_stand_ins(
+    series: Mapping[str, ServiceSeries], folder: Path, context: Context
+) -> dict[str, Outcome]:
+    """Read `<id>.csv`, or `<name>.csv` for different series that share an id."""
+    meanings = defaultdict(set)
+    for one in series.values():
+        meanings[one.id].add(one.describe())
+    stems = {name: one.id if len(meanings[one.id]) == 1 else name for name, one in series.items()}
+
+    def read_stand_in(stem: str) -> Download:
+        if not (path := folder / f"{stem}.csv").exists():
+            raise Outage(f"There is no file {path}. Save the series there, or drop --from-files.")
+        return _read_one(path, context)
+
+    outcomes = {stem: attempt(read_stand_in, stem) for stem in set(stems.values())}
+    return {name: outcomes[stem] for name, stem in stems.items()}
+
+
+def _read_one(
+    path: Path, context: Context, options: ReadOptions | None = None, column: str | None = None
+) -> Download:
+    file = read_series(path, options, column, context.today)
+    return Download(file.table.iloc[:, 0], notices=file.notices)

@@ -1,0 +1,134 @@
+"""Values that are more likely a mistake than a market: slips, and rewritten history."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from steelcast.arrays import Floats
+from steelcast.vintages import ordinals, rebase_factor
+
+# Markets have tripled in a month. A misplaced decimal mark is ten times, give or take a real move.
+_SLIP = np.log(5.0)
+_SWING = np.log(1.5)
+_LONGEST_STEP = 12
+_MOST_NAMED = 5
+_FEWEST_COMPARED = 6
+# History counts as rewritten when a quarter of it moves by 5%, or twelve periods by 20%.
+_WIDE_SHARE, _WIDE_CHANGE = 0.25, 0.05
+_DEEP_COUNT, _DEEP_CHANGE = 12, 0.20
+
+
+@dataclass(frozen=True)
+class Review:
+    problems: tuple[str, ...]
+    """Reasons not to archive the update unless someone accepts it."""
+    notices: tuple[str, ...] = ()
+
+
+def find_slips(name: str, values: "pd.Series[float]") -> list[str]:
+    """A line for each likely typo or change of unit in a series by month."""
+    values = values.dropna()
+    return _slips(name, values, pd.Series(True, values.index))
+
+
+def review_update(name: str, archived: "pd.Series[float]", fetched: "pd.Series[float]") -> Review:
+    """Judge a series as just fetched against the archive's, whose own values are not questioned."""
+    archived, fetched = archived.dropna(), fetched.dropna()
+    before = archived.reindex(fetched.index)
+    factor = rebase_factor(before, fetched) if before.count() >= _FEWEST_COMPARED else 1.0
+    if problem := _lost(name, archived, fetched) or _rewritten(name, before, fetched, factor):
+        return Review((problem,))
+    # A rebase rounds every value again, so only more than a rounding counts as a change.
+    changed = ~((fetched - factor * before).abs() <= _WIDE_CHANGE * fetched.abs())
+    rebased = (
+        f"'{name}' was rebased: its history is {factor:.4g} times what it was. Earlier forecasts "
+        "are scored on their own base."
+    )
+    return Review(tuple(_slips(name, fetched, changed)), () if factor == 1 else (rebased,))
+
+
+def _lost(name: str, archived: "pd.Series[float]", fetched: "pd.Series[float]") -> str | None:
+    lost = archived.index.difference(fetched.index)
+    if len(lost) < max(_FEWEST_COMPARED, _WIDE_SHARE * len(archived)):
+        return None
+    return (
+        f"'{name}' has lost {len(lost)} of its {len(archived)} archived values, "
+        f"between {lost[0]} and {lost[-1]}."
+    )
+
+
+def _rewritten(
+    name: str, before: "pd.Series[float]", fetched: "pd.Series[float]", factor: float
+) -> str | None:
+    before = before.dropna()
+    if len(before) < _FEWEST_COMPARED:
+        return None
+    after = fetched[before.index]
+    # A rate near zero moves by many percent of itself at any revision, so its spread is the yard.
+    size = before.abs() if _is_level(before.to_numpy()) else 5 * before.std()
+    change = (after / factor - before).abs() / size
+    moved = change.index[change > _WIDE_CHANGE]
+    if len(moved) > max(2, _WIDE_SHARE * len(before)) or (
+        (change > _DEEP_CHANGE).sum() >= _DEEP_COUNT
+    ):
+        worst = int(change.argmax())
+        return (
+            f"The history of '{name}' was rewritten: {len(moved)} of {len(before)} values changed, "
+            f"and not by one factor ({before.index[worst]} was {before.iloc[worst]:g} and is "
+            f"{after.iloc[worst]:g})."
+        )
+    powers = np.log10(factor)
+    if round(powers) and abs(powers - round(powers)) < 0.005:
+        return f"All of '{name}' is {factor:.4g} times what it was, as if its unit had changed."
+    return None
+
+
+def _is_level(values: Floats) -> bool:
+    """Prices and indices are positive and seldom swing by half. Rates and counts can do either."""
+    steps = np.abs(np.diff(np.log(values[values > 0])))
+    swings = ((steps > _SWING) & (steps < _SLIP)).sum()
+    return bool(
+        (values <= 0).sum() <= max(2, 0.02 * len(values)) < len(steps)
+        and swings <= max(2, 0.1 * len(steps))
+    )
+
+
+def _slips(name: str, values: "pd.Series[float]", questioned: "pd.Series[bool]") -> list[str]:
+    if not _is_level(values.to_numpy()):
+        return []
+    lines = [
+        f"'{name}' is {value:g} in {month}, among positive values: a typo, or meant to be empty?"
+        for month, value in values[(values <= 0) & questioned].items()
+    ]
+    values, questioned = values[values > 0], questioned[values > 0]
+    for first, last, neighbour in _odd_stretches(values):
+        if questioned.iloc[min(first, neighbour) : max(last, neighbour) + 1].any():
+            months, value, usual = values.index, values.iloc[first], values.iloc[neighbour]
+            ratio = f"{value / usual:.3g} times" if value > usual else f"1/{usual / value:.3g} of"
+            extent = f", and stays there until {months[last]}" if last > first else ""
+            lines.append(
+                f"'{name}' is {value:g} in {months[first]}, {ratio} its {usual:g} in "
+                f"{months[neighbour]}{extent}: a typo, or another unit?"
+            )
+    if len(lines) > _MOST_NAMED:
+        lines[_MOST_NAMED:] = [f"'{name}' has {len(lines) - _MOST_NAMED} more such values."]
+    return lines
+
+
+def _odd_stretches(values: "pd.Series[float]") -> list[tuple[int, int, int]]:
+    """The first and last position of each stretch on another scale, and its sound neighbour's."""
+    steps = np.diff(np.log(values.to_numpy()))
+    adjacent = np.diff(ordinals(values.index)) <= _LONGEST_STEP
+    jumps = np.flatnonzero((np.abs(steps) > _SLIP) & adjacent).tolist()
+    stretches = []
+    while jumps:
+        jump = jumps.pop(0)
+        returns = bool(jumps) and abs(steps[jump] + steps[jumps[0]]) < _SLIP
+        if jump == 0 and not (returns and jumps[0] == 1):
+            stretches.append((0, 0, 1))
+        else:
+            last = jumps[0] if jumps else len(steps)
+            stretches.append((jump + 1, last, jump))
+            jumps = jumps[1:] if returns else jumps
+    return stretches
