@@ -1,0 +1,1 @@
+"""What a run needs around it: a Prefect server, a lock, a deadline, workers."""

@@ -1,0 +1,31 @@
+"""The embedded Prefect server, run as a child process.
+
+It prints its port, and lives only while its standard input is open. The system closes that pipe
+however the parent ends, so even SIGKILL leaves no orphan.
+"""
+
+import os
+import socket
+import threading
+
+
+def main() -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    listener = socket.create_server(("127.0.0.1", 0))
+    print(listener.getsockname()[1], flush=True)
+
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    app = create_app(ephemeral=True, final=True)
+    uvicorn.Server(uvicorn.Config(app, log_level="error")).run(sockets=[listener])
+    os._exit(0)  # Tidying up the interpreter would only make the parent wait.
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,125 @@
+"""The whole of `steelcast.toml`."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import PureWindowsPath
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from steelcast_schemas.alerts import AlertSettings
+from steelcast_schemas.model import ModelSettings
+from steelcast_schemas.schedule import ScheduleSettings
+from steelcast_schemas.section import Section
+from steelcast_schemas.series import SeriesSettings, ServiceSettings, with_inputs
+
+FILE_NAME = "steelcast.toml"
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+_LONGEST_NAME = 60
+_PASSWORD = re.compile(r"://[^/:@]*:(.+)@|[?&]password=([^&]+)")
+
+
+def folder_name(text: str) -> str:
+    """The nearest name that every system accepts for a folder, and that no page of ours has."""
+    name = re.sub(r"[^\w.\- ]+|\.(?=html$)", "_", text[:_LONGEST_NAME], flags=re.IGNORECASE)
+    name = name.strip("._- ") or "price"
+    return f"a_{name}"[:_LONGEST_NAME] if PureWindowsPath(name).is_reserved() else name
+
+
+def _without_password(url: str) -> str:
+    for match in _PASSWORD.finditer(url):
+        if not VARIABLE.fullmatch(match[1] or match[2]):
+            raise ValueError(
+                "a password does not belong in this file. Write ${VARIABLE} in its place, and "
+                "set that variable."
+            )
+    return url
+
+
+_Url = Annotated[str, AfterValidator(_without_password)]
+
+
+class TargetSettings(Section):
+    """A `[targets.NAME]` block. NAME is also the target's folder under `outputs`."""
+
+    series: str = Field(description="The series to forecast; NAME if unset.")
+    drivers: tuple[str, ...] = Field((), description="Series that may explain it.")
+    unit: str = Field("", description="Shown beside prices; the series' own unit if unset.")
+    currency: str = Field("", description="Shown with the unit, such as USD.")
+    index: bool = Field(
+        False, description="Show the latest price as 100 in the report and the workbook."
+    )
+
+
+class StorageSettings(Section):
+    """The `[storage]` block. In a URL, `${NAME}` stands for that environment variable."""
+
+    database: _Url | None = Field(
+        None, description="PostgreSQL URL of the archive and ledger; steelcast.db if unset."
+    )
+    mlflow: _Url | None = Field(
+        None, description="PostgreSQL or tracking server URL for MLflow; mlflow.db if unset."
+    )
+
+
+class ComputeSettings(Section):
+    """The `[compute]` block."""
+
+    workers: int = Field(
+        1, ge=1, le=256, description="Local Dask processes that forecast targets side by side."
+    )
+    scheduler: _Url | None = Field(
+        None, description="Address of an existing Dask scheduler, to use instead."
+    )
+
+
+class Settings(Section):
+    """The top level of `steelcast.toml`."""
+
+    label: str = Field("", description="A banner for every output, such as 'Confidential'.")
+    targets: dict[str, TargetSettings] = Field(min_length=1, description="What to forecast.")
+    series: dict[str, SeriesSettings] = Field(description="Where each series comes from.")
+    model: ModelSettings = Field(default_factory=ModelSettings, description="How to forecast.")
+    services: ServiceSettings = Field(
+        default_factory=ServiceSettings, description="How to reach FRED, TCMB and TUIK."
+    )
+    schedule: ScheduleSettings = Field(default_factory=ScheduleSettings, description="When to run.")
+    alerts: AlertSettings = Field(default_factory=AlertSettings, description="Where alerts go.")
+    storage: StorageSettings = Field(
+        default_factory=StorageSettings, description="Where the records are kept."
+    )
+    compute: ComputeSettings = Field(
+        default_factory=ComputeSettings, description="Where targets are forecast."
+    )
+
+    @field_validator("targets", mode="before")
+    @classmethod
+    def _series_defaults_to_name(cls, targets: Any) -> Any:
+        if not isinstance(targets, Mapping):
+            return targets
+        return {
+            name: {"series": name, **block} if isinstance(block, Mapping) else block
+            for name, block in targets.items()
+        }
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        with_inputs(self.series, self.series)
+        spellings = Counter(name.casefold() for name in self.targets)
+        for name, target in self.targets.items():
+            if name != folder_name(name):
+                raise ValueError(
+                    f"The target name {name!r} cannot be a folder's name. Call it "
+                    f"'{folder_name(name)}', and name its series with `series`."
+                )
+            if spellings[name.casefold()] > 1:
+                raise ValueError(f"Two targets are called '{name}' but for case. Rename one.")
+            with_inputs([target.series, *target.drivers], self.series)
+            uses = Counter([*{name, target.series}, *target.drivers])
+            if repeated := [series for series, count in uses.items() if count > 1]:
+                raise ValueError(
+                    f"The target '{name}' uses '{repeated[0]}' twice. Remove it from `drivers`."
+                )
+        return self
