@@ -15,7 +15,8 @@ from steelcast.transfer.specification import SEASON, Specification
 from steelcast_schemas.errors import SteelcastError
 
 SPARE_OBSERVATIONS = 3
-_TOLERANCE = 1e-7  # about a hundredth of a standard error, on 400 months
+_TOLERANCE = 1e-7  # under a hundredth of a standard error, on 400 months
+_MOST_STEPS = 40
 
 
 class LjungBox(NamedTuple):
@@ -148,7 +149,7 @@ def fit_sample(sample: Sample, specification: Specification, start: Polynomials)
     """`fit_transfer` on a checked sample, starting from partial autocorrelations."""
     require_history(sample, specification.lead_in + specification.unknowns)
     equations = Equations(sample, specification, specification.lead_in)
-    return TransferFit(specification, improve(begin(equations, start), _TOLERANCE))
+    return TransferFit(specification, improve(begin(equations, start), _TOLERANCE, _MOST_STEPS))
 
 
 def require_history(sample: Sample, consumed: int) -> None:

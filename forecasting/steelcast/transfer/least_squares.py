@@ -4,6 +4,7 @@ The linear terms are solved for exactly, and Levenberg-Marquardt steps move the 
 are held as partial autocorrelations inside a box, which keeps them stable and invertible.
 """
 
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,8 @@ from steelcast.polynomials import from_partials, partials_jacobian
 from steelcast.transfer.equations import Equations, Polynomials, degrees
 
 _BOUND = 0.999
-_MOST_STEPS = 60
 _LONGEST_STEP = 0.5
-_DAMPINGS = (0.0, 1e-3, 1e-2, 0.1, 1.0, 10.0, 100.0)
+_DAMPINGS = (1e-2, 0.3, 10.0, 300.0)
 
 
 class Estimate(NamedTuple):
@@ -57,13 +57,13 @@ def begin(equations: Equations, start: Polynomials) -> Estimate:
     return _project(equations, partials)
 
 
-def improve(estimate: Estimate, tolerance: float, worthwhile: float = np.inf) -> Estimate:
+def improve(estimate: Estimate, tolerance: float, steps: int, worthwhile: float = np.inf) -> Estimate:
     """Descend until a step promises less than the fraction `tolerance` of the squared error.
 
     Give up early if a sum of squares of `worthwhile` is plainly out of reach.
     """
     exact = estimate.equations.sample.least_variance * len(estimate.errors)
-    for _ in range(_MOST_STEPS):
+    for _ in range(steps):
         position = [partial for partials in estimate.partials.values() for partial in partials]
         if not position or estimate.sse <= exact:
             break
@@ -72,13 +72,17 @@ def improve(estimate: Estimate, tolerance: float, worthwhile: float = np.inf) ->
         promised = float(step @ downhill)
         if promised < tolerance * estimate.sse or estimate.sse - 2 * promised > worthwhile:
             break
+        trial = _move(estimate, step)
+        # Gauss-Newton misjudges the curvature of MA terms; a parabola corrects the length.
+        achieved = (estimate.sse - trial.sse) / promised
+        if abs(achieved - 1) > 0.3:
+            length = 1 / min(max(2 - achieved, 0.25), 10)
+            trial = min(trial, _move(estimate, length * step), key=attrgetter("sse"))
         for damping in _DAMPINGS:
-            if damping:
-                step = solve_normal(gram + damping * np.diag(gram.diagonal()), downhill)
-            trial = _move(estimate, step[-len(position) :].tolist())
-            if trial.sse < estimate.sse:
-                break
-        else:
+            if trial.sse >= estimate.sse:
+                damped = gram + damping * np.diag(gram.diagonal())
+                trial = _move(estimate, solve_normal(damped, downhill))
+        if trial.sse >= estimate.sse:
             break
         estimate = trial
     return estimate
@@ -122,7 +126,8 @@ def _normal_equations(estimate: Estimate, position: list[float]) -> tuple[Floats
     return jacobian @ jacobian.T, downhill
 
 
-def _move(estimate: Estimate, step: list[float]) -> Estimate:
+def _move(estimate: Estimate, full_step: Floats) -> Estimate:
+    step = full_step[len(estimate.linear) :].tolist()
     shrink = _LONGEST_STEP / max(_LONGEST_STEP, *map(abs, step))
     changes = iter(step)
     partials = {

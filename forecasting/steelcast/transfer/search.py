@@ -16,9 +16,14 @@ from steelcast_schemas.transfer import Criterion, TransferSettings
 
 _AUTOMATIC = TransferSettings()
 _MOST_ROUNDS = 12
+_MOST_STEPS = 8
 _ADDITIONS_TRIED = 3
 _PRECISION = 0.05  # in units of the criterion
 _MONTHS_PER_UNKNOWN = 4
+_UNIT_ROOT_PENALTY = 20
+# Random walks look stationary in levels by chance: the squared Dickey-Fuller and Engle-Granger
+# statistics grow by about this much with each series.
+_SPURIOUS_GAIN = 3
 
 
 class Candidate(NamedTuple):
@@ -132,17 +137,31 @@ class _Search:
         return self.estimate is not present
 
     def _fit(self, form: Specification, start: Polynomials, to_beat: float = inf) -> Estimate:
-        months = self.months
-        # The last factor is Hurvich and Tsai's correction for small samples.
-        penalty = self.price * form.size * months / (months - form.unknowns - 2)
+        months, penalty = self.months, self._penalty(form)
         estimate = improve(
             begin(Equations(self.sample, form, self.first), start),
             tolerance=_PRECISION / months,
+            steps=_MOST_STEPS,
             worthwhile=months * exp((to_beat - penalty) / months),
         )
+        penalty += _UNIT_ROOT_PENALTY * _has_unit_root(estimate.partials)
         variance = max(estimate.sse / months, self.sample.least_variance)
         self.trials[form] = _Trial(months * log(variance) + penalty, form, estimate.partials)
         return estimate
+
+    def _penalty(self, form: Specification) -> float:
+        penalty = self.price * form.size
+        # The best of many drivers and delays gains about this much by chance alone.
+        penalty += sum(2 * log(self.space.choices(term.column)) for term in form.inputs)
+        if form.d == 0 and len(self.space.d) > 1:
+            penalty += _SPURIOUS_GAIN * (1 + len(form.inputs))
+        # Hurvich and Tsai's correction for small samples.
+        return penalty * self.months / (self.months - form.unknowns - 2)
+
+
+def _has_unit_root(partials: Polynomials) -> bool:
+    """Whether theta or a delta never forgets. Such a model fits its own start and forecasts ill."""
+    return any(abs(r) > 0.98 for key, values in partials.items() if key != "ar" for r in values)
 
 
 def _carry_over(estimate: Estimate, form: Specification) -> Polynomials:

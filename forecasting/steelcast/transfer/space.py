@@ -62,6 +62,11 @@ class Space:
         reach = max((r.delays[-1] + r.numerators[-1] for r in self.inputs.values()), default=0)
         return self.d[-1] + reach + self.p[-1]
 
+    def choices(self, column: int) -> int:
+        """The number of pairs of driver and delay from which this driver's was picked."""
+        allowed = self.inputs[column]
+        return len(allowed.delays) * (1 if allowed.required else len(self.inputs))
+
     def simplest(self) -> Specification:
         """Where a search begins: first differences, and no driver yet."""
         d = 1 if 1 in self.d else self.d[0]
