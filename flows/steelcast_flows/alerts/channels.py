@@ -40,7 +40,7 @@ def send(channel: str, message: Message) -> None:
     if not sent:
         raise SteelcastError(
             f"The channel in {channel} could not be reached or refused the message. "
-            "Check its address and credentials with `steelcast test-alert`."
+            "Check its address and credentials, then try `steelcast test-alert`."
         )
 
 

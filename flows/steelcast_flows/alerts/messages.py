@@ -19,7 +19,7 @@ HEADLINES: dict[Kind, str] = {
 ADVICE: dict[Kind, str] = {
     "bias": "Plan nearer that end of the range, and look for a cause that no driver carries.",
     "coverage": "Treat the ranges as too narrow for now, and plan on the 95% one.",
-    "losing": "Lean on today's price, and try other members or drivers with `steelcast experiment`.",
+    "losing": "Lean on today's price, and try other settings with `steelcast experiment`.",
     "forecast_jump": "Check the newest values for a mistake; if they are right, revisit budgets.",
     "weight_jump": "Check the report for a failed member or revised data.",
     "failing_member": "Put the cause right, or take the member out of `members` in steelcast.toml.",

@@ -1,0 +1,1 @@
+"""Forecasts, experiments and studies in MLflow."""

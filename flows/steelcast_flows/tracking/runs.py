@@ -1,0 +1,114 @@
+"""Writing a run and its children so that a second attempt completes the first."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from steelcast_flows.tracking.tracker import ID_TAG
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+    from mlflow.entities import Run
+
+_PARENT_TAG = "mlflow.parentRunId"
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a run shows. `description` is Markdown, and a curve's index holds its steps."""
+
+    name: str
+    description: str = ""
+    params: Mapping[str, Any] = field(default_factory=dict)
+    tags: Mapping[str, str] = field(default_factory=dict)
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    curves: Mapping[str, "pd.Series[float]"] = field(default_factory=dict)
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    files: Sequence[Path] = ()
+    children: Sequence["Content"] = ()
+
+
+def find_run(client: "MlflowClient", experiment_id: str, key: str) -> "Run | None":
+    found = client.search_runs([experiment_id], f"tags.`{ID_TAG}` = '{key}'", max_results=1)
+    return found[0] if found else None
+
+
+@contextmanager
+def writing_run(
+    client: "MlflowClient", experiment_id: str, key: str, content: Content, parent: str = ""
+) -> Iterator["Run"]:
+    """Write the run that `key` names. It is marked finished last, after the caller's additions."""
+    own_tags = {ID_TAG: key, "mlflow.source.name": "steelcast"}
+    if parent:
+        own_tags[_PARENT_TAG] = parent
+    run = find_run(client, experiment_id, key) or client.create_run(
+        experiment_id, tags=own_tags, run_name=content.name
+    )
+    _write(client, run, content)
+    for number, child in enumerate(content.children):
+        with writing_run(client, experiment_id, f"{key}/{number}", child, run.info.run_id):
+            pass
+    yield run
+    client.set_terminated(run.info.run_id)
+
+
+def markdown_text(text: str) -> str:
+    """A user's words, kept from being read as Markdown or HTML."""
+    return re.sub(r"([\\`*\[\]<>&|~#!]|\b_|_\b)", r"\\\1", " ".join(text.split()))
+
+
+def _write(client: "MlflowClient", run: "Run", content: Content) -> None:
+    from mlflow.entities import Metric, Param, RunTag
+
+    run_id = run.info.run_id
+    points = [(name, 0, value) for name, value in content.metrics.items()]
+    points += [(name, *point) for name, curve in content.curves.items() for point in curve.items()]
+    paths = {name: f"tables/{_key(name)}.json" for name in content.tables}
+    tags = {_key(name): value for name, value in content.tags.items()}
+    tags["mlflow.note.content"] = content.description
+    if paths:
+        # What `log_table` sets for the UI's table view; that call would append on a second attempt.
+        listed = [{"path": path, "type": "table"} for path in paths.values()]
+        tags["mlflow.loggedArtifacts"] = json.dumps(listed)
+    client.log_batch(
+        run_id,
+        # MLflow drops a repeated point only if its time is the same too.
+        metrics=[
+            Metric(_key(name), float(value), run.info.start_time, step)
+            for name, step, value in points
+            if math.isfinite(value)
+        ],
+        params=[
+            Param(_key(name), _shown(value))
+            for name, value in content.params.items()
+            if _key(name) not in run.data.params
+        ],
+        tags=[RunTag(name, value) for name, value in tags.items()],
+    )
+    for name, table in content.tables.items():
+        client.log_text(run_id, _as_json(table), paths[name])
+    for file in content.files:
+        client.log_artifact(run_id, str(file))
+
+
+def _key(name: str) -> str:
+    """One character that MLflow does not allow in a name would make it refuse the whole batch."""
+    return "/".join(re.sub(r"[^\w\- ]", "_", part) or "_" for part in name.split("/"))[:250]
+
+
+def _shown(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def _as_json(table: pd.DataFrame) -> str:
+    table = table.reset_index(drop=not any(table.index.names))
+    months = table.select_dtypes("period[M]").columns
+    table = table.astype(dict.fromkeys(months, str))
+    return table.to_json(orient="split", index=False, double_precision=4, default_handler=str)

@@ -1,0 +1,145 @@
+"""The connection to MLflow: the workspace's own store, a database or a tracking server."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote, urlsplit
+from uuid import uuid4
+
+from filelock import FileLock
+
+from steelcast_flows.runtime.environment import prepare
+from steelcast_schemas.errors import SteelcastError
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+UI_PORT = 5000
+ID_TAG = "steelcast.id"
+_LOCK_SECONDS = 600
+_CLIENT_SETTINGS = {
+    # A retried request can create a run twice, and the next monthly run tries again anyway.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_UV_AUTO_DETECT": "false",
+}
+
+
+class TrackingError(SteelcastError):
+    """MLflow could not be reached or written to. Nothing else is affected."""
+
+
+class Logged(NamedTuple):
+    run_id: str
+    link: str
+
+
+@dataclass(frozen=True)
+class Tracker:
+    """Where a workspace's MLflow is. Without `uri`, it is SQLite in the folder `root`."""
+
+    root: Path
+    uri: str | None = field(default=None, repr=False)
+
+    @property
+    def is_server(self) -> bool:
+        return (self.uri or "").startswith(("http://", "https://"))
+
+    @property
+    def artifacts(self) -> Path:
+        return self.root.resolve() / "mlartifacts"
+
+    @property
+    def address(self) -> str:
+        """Of the UI: the tracking server's, or the one that `steelcast ui` serves."""
+        if not self.is_server:
+            return f"http://127.0.0.1:{UI_PORT}"
+        parts = urlsplit(str(self.uri))
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+
+    def logged(self, experiment_id: str, run_id: str) -> Logged:
+        return Logged(run_id, f"{self.address}/#/experiments/{experiment_id}/runs/{run_id}")
+
+    @contextmanager
+    def connect(self) -> Iterator["MlflowClient"]:
+        """A client, one process at a time. Any failure inside becomes a `TrackingError`."""
+        try:
+            with FileLock(self.root / ".mlflow.lock", timeout=_LOCK_SECONDS):
+                client = self._client()
+                _end_open_runs(client, "KILLED")
+                try:
+                    yield client
+                except BaseException:
+                    with suppress(Exception):
+                        _end_open_runs(client, "FAILED")
+                    raise
+        except Exception as error:
+            raise TrackingError(
+                f"MLflow failed ({self._cause(error)}). Check that it is up and can be written to, "
+                "and `mlflow` under [storage] in steelcast.toml."
+            ) from None
+
+    def experiment(self, client: "MlflowClient", name: str, description: str) -> str:
+        """The id of the experiment of that name, which is created or restored if need be."""
+        if found := client.get_experiment_by_name(name):
+            if found.lifecycle_stage == "deleted":
+                client.restore_experiment(found.experiment_id)
+            return str(found.experiment_id)
+        location = None
+        if not self.is_server:
+            folder = self.artifacts / uuid4().hex
+            folder.mkdir(parents=True)
+            location = folder.as_uri()
+        tags = {
+            "mlflow.note.content": description,
+            # Makes the UI open on runs and charts, not on language model traces.
+            "mlflow.experimentKind": "custom_model_development",
+            "made_by": "steelcast",
+        }
+        return str(client.create_experiment(name, location, tags))
+
+    def _client(self) -> "MlflowClient":
+        prepare()
+        for name, value in _CLIENT_SETTINGS.items():
+            os.environ.setdefault(name, value)
+        from mlflow import MlflowClient
+
+        # Its warnings quote the URI, with the password.
+        logging.getLogger("mlflow").setLevel(logging.ERROR)
+        if self.is_server:
+            return MlflowClient(self.uri, self.uri)
+
+        from steelcast_flows.tracking import database
+
+        file = self.root.resolve() / "mlflow.db"
+        if self.uri:
+            database.check_reachable(self.uri)
+        else:
+            database.prepare_sqlite(file, self.artifacts)
+        uri = self.uri or database.sqlite_uri(file)
+        client = MlflowClient(uri, uri)
+        database.follow_move(uri, self.artifacts)
+        return client
+
+    def _cause(self, error: Exception) -> str:
+        text = str(error) or type(error).__name__
+        credentials = (self.uri or "").partition("://")[2].rpartition("@")[0]
+        if password := credentials.partition(":")[2]:
+            text = text.replace(password, "***").replace(unquote(password), "***")
+        return " ".join(text.split())[:300]
+
+
+def _end_open_runs(client: "MlflowClient", status: str) -> None:
+    """End steelcast's runs that are still open. Under the lock, nobody is writing them.
+
+    On a shared server that may catch another workspace's run; its owner then marks it finished.
+    """
+    ours = client.search_experiments(filter_string="tags.made_by = 'steelcast'")
+    running = f"attributes.status = 'RUNNING' AND tags.`{ID_TAG}` LIKE '%'"
+    for run in client.search_runs([e.experiment_id for e in ours], running) if ours else ():
+        client.set_terminated(run.info.run_id, status)

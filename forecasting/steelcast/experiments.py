@@ -1,0 +1,198 @@
+"""Backtesting changed settings against the current ones, on the same origins."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from steelcast.api import history_of
+from steelcast.backtesting import Progress, check_history, run_backtest
+from steelcast.combination.rolling import PUBLISHED
+from steelcast.evaluation.accuracy import accuracy
+from steelcast.evaluation.comparison import holm
+from steelcast.evaluation.skill import versus
+from steelcast.history import History
+from steelcast.models.registry import member_names
+from steelcast.monthly_table import parse_month
+from steelcast.refitting import Cache
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.model import ModelSettings
+from steelcast_schemas.names import fold, resolve
+
+CURRENT = "current"
+MOST_TRIALS = 24
+# Forecasts to different horizons cannot be compared, so that setting stays as it is.
+VARIABLE = ("drivers", *(name for name in ModelSettings.model_fields if name != "horizon"))
+LISTS = ("drivers", "members")
+_SIGNIFICANCE = 0.05
+_FEWEST_ORIGINS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    change: Mapping[str, Any]
+    drivers: tuple[str, ...]
+    settings: ModelSettings
+    history: History
+
+    @property
+    def name(self) -> str:
+        parts = [
+            f"{name}={(','.join(value) or 'none') if name in LISTS else value}"
+            for name, value in self.change.items()
+        ]
+        return " ".join(parts) or CURRENT
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    trials: tuple[Trial, ...]
+    """The current settings first."""
+    table: pd.DataFrame
+    """Each trial's published forecasts on the rows that all share; `model` is the trial's name."""
+    summary: pd.DataFrame
+    """A row a trial: its accuracy, `mape_ratio, hln, hln_p, holm_p` against `current`, `verdict`."""
+    notices: tuple[str, ...]
+
+    @property
+    def conclusion(self) -> str:
+        tried = len(self.trials) - 1
+        allowing = f", allowing for the {tried} tried" if tried > 1 else ""
+        better = self.summary[self.summary["verdict"] == "better"].sort_values("mape")
+        if not better.empty:
+            best = better.iloc[0]
+            return (
+                f"{best['trial']} is better than the current settings: its error is "
+                f"{1 - best['mape_ratio']:.1%} smaller (p = {best['holm_p']:.2g}{allowing})."
+            )
+        if (self.summary["verdict"] == "too early").any():
+            return f"It is too early to tell: the test needs {_FEWEST_ORIGINS} scored origins."
+        return f"No trial is clearly better than the current settings{allowing}. Keep them."
+
+
+def experiment(
+    table: pd.DataFrame,
+    target: str,
+    drivers: Sequence[str] = (),
+    *,
+    vary: Mapping[str, Sequence[Any]],
+    first_origin: pd.Period | str | None = None,
+    last_origin: pd.Period | str | None = None,
+    delays: Mapping[str, int] | None = None,
+    **settings: Any,
+) -> Experiment:
+    """Test every combination of the values in `vary` against `drivers` and `settings`.
+
+    For example, `vary={"window": [60, 180], "drivers": [["iron_ore"], []]}` makes four trials.
+    """
+    return run_experiment(
+        table_histories(table, target, delays or {}),
+        [drivers] if isinstance(drivers, str) else drivers,
+        ModelSettings.parse(settings),
+        vary,
+        parse_month(first_origin),
+        parse_month(last_origin),
+    )
+
+
+def table_histories(
+    table: pd.DataFrame, target: str, delays: Mapping[str, int]
+) -> Callable[[Sequence[str]], History]:
+    """A history for any choice of drivers. A delay applies wherever its driver is used."""
+    late = {resolve(name, map(str, table.columns)): months for name, months in delays.items()}
+
+    def history_with(drivers: Sequence[str]) -> History:
+        used = set(map(fold, drivers))
+        return history_of(
+            table, target, drivers, {n: m for n, m in late.items() if fold(n) in used}
+        )
+
+    return history_with
+
+
+def run_experiment(
+    history_with: Callable[[Sequence[str]], History],
+    drivers: Sequence[str],
+    settings: ModelSettings,
+    vary: Mapping[str, Sequence[Any]],
+    first_origin: pd.Period | None = None,
+    last_origin: pd.Period | None = None,
+    cache: Cache | None = None,
+    progress: Progress | None = None,
+) -> Experiment:
+    """Each trial is tested against the current settings by HLN, with Holm's correction."""
+    trials = _trials(history_with, drivers, settings, vary)
+    shared: Cache = {} if cache is None else cache  # most changes leave the members' fits alone
+    tables, notices = [], []
+    for number, trial in enumerate(trials):
+
+        def advance(done: int, total: int, before: int = number) -> None:
+            if progress:
+                progress(before * total + done, len(trials) * total)
+
+        result = run_backtest(
+            trial.history, trial.settings, first_origin, last_origin, shared, advance
+        )
+        tables.append(result.table[result.table["model"] == PUBLISHED].assign(model=trial.name))
+        notices += result.notices
+    table = pd.concat(tables, ignore_index=True).dropna(subset="actual")
+    in_all = table.groupby(["origin", "horizon"])["model"].transform("size") == len(trials)
+    table = table[in_all].reset_index(drop=True)
+    if table.empty:
+        raise SteelcastError(
+            "No forecast from these origins has an outcome yet. Choose earlier ones."
+        )
+    return Experiment(trials, table, _summary(table), tuple(dict.fromkeys(notices)))
+
+
+def _trials(
+    history_with: Callable[[Sequence[str]], History],
+    drivers: Sequence[str],
+    settings: ModelSettings,
+    vary: Mapping[str, Sequence[Any]],
+) -> tuple[Trial, ...]:
+    """Every trial is checked before any is run. A repeat would only weaken the correction."""
+    grid = {resolve(name, VARIABLE, "setting to vary"): values for name, values in vary.items()}
+    for name, values in grid.items():
+        if not isinstance(values, list | tuple | range) or (
+            name in LISTS and not all(isinstance(value, list | tuple) for value in values)
+        ):
+            example = "[['a', 'b'], ['a']]" if name in LISTS else "[first, second]"
+            raise SteelcastError(f"Give {name} a list of values to try, such as {example}.")
+    if (count := np.prod([len(values) for values in grid.values()], dtype=float)) > MOST_TRIALS:
+        raise SteelcastError(f"That makes {count:.0f} trials. Try {MOST_TRIALS} at most.")
+    distinct: dict[object, Trial] = {}
+    for change in (
+        {},
+        *(dict(zip(grid, values, strict=True)) for values in product(*grid.values())),
+    ):
+        fields = settings.model_dump() | change
+        history = history_with(fields.pop("drivers", drivers))
+        changed = ModelSettings.parse(fields)
+        check_history(history, changed)
+        used = tuple(name for name in history.series if name != history.target)
+        spelt_out = changed.model_copy(update={"members": tuple(member_names(changed.members))})
+        trial = Trial(change, used, spelt_out, history)
+        distinct.setdefault((frozenset(used), spelt_out), trial)
+    if len(distinct) == 1:
+        raise SteelcastError("Nothing differs from the current settings. Give a value to try.")
+    return tuple(distinct.values())
+
+
+def _summary(table: pd.DataFrame) -> pd.DataFrame:
+    tests = versus(table, CURRENT).set_index("model")
+    # Turned round, so that below 1 and below 0 mean that the trial is better.
+    tests = tests.assign(mape_ratio=1 / tests["mape_ratio"], hln=0 - tests["hln"])
+    tests = tests[["mape_ratio", "hln", "hln_p"]].assign(holm_p=holm(tests["hln_p"]))
+    clear = tests["holm_p"] < _SIGNIFICANCE
+    too_early = np.full(len(tests), table["origin"].nunique() < _FEWEST_ORIGINS)
+    tests["verdict"] = np.select(
+        [tests["mape_ratio"] == 1, too_early, clear & (tests["hln"] < 0), clear],
+        ["identical", "too early", "better", "worse"],
+        "no clear difference",
+    )
+    summary = accuracy(table).join(tests, on="model").fillna({"verdict": CURRENT})
+    return summary.rename(columns={"model": "trial"})
