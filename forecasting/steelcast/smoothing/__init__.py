@@ -1,0 +1,1 @@
+"""Damped trend exponential smoothing (McKenzie and Gardner)."""
