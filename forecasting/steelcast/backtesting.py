@@ -112,7 +112,7 @@ class _Walk:
 
     def refit(self, origin: int) -> None:
         row = origin - self.start
-        self.volatility[row] = volatility(self.refitter.known(origin).sample.y)
+        self.volatility[row] = volatility(self.refitter.known(origin).sample.y)[-1]
         for column, name in enumerate(self.members):
             try:
                 self.changes[row, :, column] = self.refitter.forecast(MEMBERS[name], origin)

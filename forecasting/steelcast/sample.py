@@ -14,7 +14,7 @@ from steelcast_schemas.model import MAX_HORIZON, Transform
 HORIZONS = np.arange(1, MAX_HORIZON + 1)
 
 # Thirty years: older months describe another industry, and would only cost time.
-_LONGEST = 360
+LONGEST = 360
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +37,12 @@ class Sample:
                 f"The price for {snapshot.months[row]} is {snapshot.target[row]:g}, which has no "
                 "logarithm. Correct it, or set the transform to none (--transform none)."
             )
-        drivers = snapshot.drivers[snapshot.drivers_from :][-_LONGEST:]
+        drivers = snapshot.drivers[snapshot.drivers_from :][-LONGEST:]
         if logged is None:
             logged = (drivers > 0).all(axis=0) & (transform == "log")
         return cls(
-            y=to_model_scale(snapshot.target[-_LONGEST:], transform),
-            observed=snapshot.observed[-_LONGEST:],
+            y=to_model_scale(snapshot.target[-LONGEST:], transform),
+            observed=snapshot.observed[-LONGEST:],
             x=np.log(drivers, out=drivers.copy(), where=logged),
             logged=logged,
             origin=snapshot.origin.ordinal,

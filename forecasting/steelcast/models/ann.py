@@ -1,0 +1,17 @@
+"""The neural network member."""
+
+from steelcast.arrays import Floats
+from steelcast.models.learner import Learner
+from steelcast.models.perceptron import Perceptron, train_perceptron
+
+_PENALTY = 0.06
+_STEPS = 40
+
+
+class Ann(Learner):
+    name = "ann"
+
+    def train(self, signals: Floats, outcomes: Floats, seed: int) -> Perceptron:
+        return train_perceptron(
+            signals, outcomes, hidden=4, starts=3, penalty=_PENALTY, steps=_STEPS, seed=seed
+        )

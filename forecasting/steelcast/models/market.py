@@ -1,0 +1,74 @@
+"""The target and its relevant drivers, cleared of season and drift and put on one scale."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+
+from steelcast.arrays import Floats, Ints
+from steelcast.decomposition import Pattern, find_pattern
+from steelcast.sample import HORIZONS, Sample
+
+# Joint models cost the fourth power of their size, and gain nothing from a crowd of drivers.
+_MOST_DRIVERS = 8
+_QUARTER = 3
+_LEADS = (0, 2)
+# Squared correlations of overlapping quarterly changes reach about this, over n, by chance.
+_CHANCE = 9.0
+
+
+@dataclass(frozen=True, eq=False)
+class Market:
+    """How to read a sample as columns: the target first, then the drivers in `columns`."""
+
+    columns: Ints
+    pattern: Pattern
+    scale: Floats
+    """Each column's standard deviation of monthly change."""
+    relevance: Floats
+    """How far column j moves with or ahead of column i, beyond chance: a signed correlation."""
+
+    @classmethod
+    def of(cls, sample: Sample) -> Self:
+        series = np.column_stack([sample.y[-len(sample.x) :], sample.x])
+        strength = np.abs(_relevance(series[:, :1], sample.x)[0])
+        columns = np.sort(np.argsort(-strength, kind="stable")[:_MOST_DRIVERS])
+        columns = columns[strength[columns] > 0]
+        series = series[:, [0, *(columns + 1)]]
+        pattern = find_pattern(series, sample.origin)
+        spread = np.diff(series, axis=0).std(axis=0)
+        scale = np.maximum(spread, 1e-6 * np.abs(series).max(axis=0) + 1e-12)
+        return cls(columns, pattern, scale, _relevance(series, series))
+
+    def past(self, sample: Sample) -> Floats:
+        """Shape (m, 1 + drivers)."""
+        series = np.column_stack([sample.y[-len(sample.x) :], sample.x[:, self.columns]])
+        months = np.arange(1 - len(series), 1)
+        return (series - self.pattern.relative_to(sample.origin, months)) / self.scale
+
+    def departures(self, sample: Sample, driver_paths: Floats) -> Floats:
+        """Shape (24, drivers): how far a scenario's paths lie from the baseline's."""
+        return (driver_paths - sample.driver_paths)[:, self.columns] / self.scale[1:]
+
+    def restore(self, sample: Sample, changes: Floats) -> Floats:
+        """The target's changes on the model's scale, with its season and drift put back."""
+        return changes * self.scale[0] + self.pattern.relative_to(sample.origin, HORIZONS)[:, 0]
+
+
+def _relevance(followers: Floats, leaders: Floats) -> Floats:
+    follow, lead = _standard_quarterly_changes(followers), _standard_quarterly_changes(leaders)
+    count = len(follow)
+    by_lead = np.array([follow[months:].T @ lead[: count - months] / count for months in _LEADS])
+    best = np.take_along_axis(by_lead, np.abs(by_lead).argmax(axis=0)[None], axis=0)[0]
+    return np.sign(best) * np.sqrt(np.maximum(best**2 - _CHANCE / count, 0))
+
+
+def _standard_quarterly_changes(series: Floats) -> Floats:
+    changes = series[_QUARTER:] - series[:-_QUARTER]
+    changes = changes - changes.mean(axis=0)
+    return changes / (changes.std(axis=0) + 1e-6 * np.abs(series).max(axis=0) + 1e-12)
+
+
+# Several members ask for the same sample's market in turn.
+market_of = lru_cache(maxsize=2)(Market.of)
