@@ -1,0 +1,76 @@
+"""`steelcast init`."""
+
+from pathlib import Path
+from shlex import quote
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from steelcast_flows.cli.file_options import with_file_options
+from steelcast_flows.cli.options import Drivers, split_names
+from steelcast_schemas.errors import SteelcastError
+
+if TYPE_CHECKING:
+    from steelcast_schemas.reading import ReadOptions
+
+
+@with_file_options
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The new workspace.")] = Path(),
+    preset: Annotated[
+        str, typer.Option(metavar="NAME", help="us-cold-rolled (the default), turkiye or demo.")
+    ] = "",
+    file: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="Your own prices, not a preset.")
+    ] = None,
+    target: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="A price to forecast. Repeatable.")
+    ] = None,
+    all_targets: Annotated[
+        bool, typer.Option("--all-targets", help="Forecast every column that is not a driver.")
+    ] = False,
+    drivers: Drivers = "",
+    unit: Annotated[str, typer.Option(metavar="TEXT", help="The prices' unit, as in EUR/t.")] = "",
+    currency: Annotated[str, typer.Option(metavar="CODE", help="Their currency, as in EUR.")] = "",
+    index: Annotated[bool, typer.Option("--index", help="They are an index, not money.")] = False,
+    no_public_drivers: Annotated[
+        bool, typer.Option("--no-public-drivers", help="Attach no series from FRED.")
+    ] = False,
+    *,
+    reading: "ReadOptions",
+) -> None:
+    """Set up a workspace, from a preset or around your own price file.
+
+    \b
+    Examples:
+      steelcast init ws --preset us-cold-rolled
+      steelcast init ws --from prices.xlsx --target HRC --target Rebar --unit EUR/t
+    """
+    if file is None:
+        from steelcast_flows.presets.render import PRESETS, write_preset
+
+        about_a_file = (target, all_targets, drivers, unit, currency, index, no_public_drivers)
+        if any(about_a_file) or reading.model_dump(exclude_defaults=True):
+            raise SteelcastError("These options describe your own file. Name it with --from FILE.")
+        path = write_preset(folder, preset or PRESETS[0])
+    else:
+        from steelcast_flows.export.terminal import notice
+        from steelcast_flows.presets.own_prices import OwnPrices, write_own_prices
+
+        if preset:
+            raise SteelcastError("A preset brings its own target. Give --preset or --from.")
+        if bool(target) == all_targets:
+            raise SteelcastError("Say what to forecast, with either --target COL or --all-targets.")
+        prices = OwnPrices(
+            file,
+            reading,
+            target or (),
+            split_names(drivers),
+            unit,
+            currency,
+            index,
+            public_drivers=not no_public_drivers,
+        )
+        path, notices = write_own_prices(folder, prices)
+        notice(*notices)
+    print(f"Wrote {path}. Next: steelcast run --workspace {quote(str(folder))}")

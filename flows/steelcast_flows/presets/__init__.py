@@ -1,0 +1,1 @@
+"""The commented steelcast.toml files that `steelcast init` writes."""

@@ -1,0 +1,93 @@
+"""Settings for a workspace around the user's own price file."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from steelcast.plausibility import find_slips
+from steelcast_flows.files.reader import read_table
+from steelcast_flows.presets.render import Blocks, public_drivers, write_settings
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.reading import ReadOptions
+from steelcast_schemas.settings import folder_name
+
+# `$` alone is the sign of too many currencies.
+_CURRENCIES = {"US$": "USD", "€": "EUR", "£": "GBP", "₺": "TRY", "TL": "TRY"} | {
+    code: code for code in ("USD", "EUR", "GBP", "TRY", "CNY", "JPY", "INR", "AUD", "CAD", "BRL")
+}
+_CURRENCY = re.compile(rf"(?<![A-Za-z])({'|'.join(map(re.escape, _CURRENCIES))})(?![A-Za-z])")
+_PRICE_UNIT = re.compile(rf"(?:{_CURRENCY.pattern}|\$) ?/ ?\w+")
+
+
+@dataclass(frozen=True)
+class OwnPrices:
+    file: Path
+    reading: ReadOptions
+    targets: Sequence[str]
+    """If empty, every numeric column that is not a driver."""
+    drivers: Sequence[str] = ()
+    unit: str = ""
+    currency: str = ""
+    index: bool = False
+    public_drivers: bool = True
+
+
+def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
+    """Write the settings. Gives their path, and notices about the file."""
+    targets, drivers, notices = _columns(prices)
+    names: dict[str, str] = {}
+    for column in (*targets, *drivers):
+        names[column] = _unused(folder_name(column), {name.lower() for name in names.values()})
+    public: Blocks = {
+        _unused(name, {name.lower() for name in names.values()}): keys
+        for name, keys in (public_drivers() if prices.public_drivers else {}).items()
+    }
+
+    path = prices.file.absolute()
+    if path.is_relative_to(folder.absolute()):
+        path = path.relative_to(folder.absolute())
+    reading = prices.reading.model_dump(exclude_defaults=True)
+    own: Blocks = {
+        name: {"source": "file", "path": path.as_posix(), "column": column, **reading}
+        for column, name in names.items()
+    }
+    blocks: Blocks = {}
+    for column in targets:
+        unit = prices.unit or _found(_PRICE_UNIT, column)
+        currency = prices.currency or _CURRENCIES.get(_found(_CURRENCY, f"{unit} {column}"), "")
+        blocks[names[column]] = {
+            "drivers": [*(names[driver] for driver in drivers), *public],
+            "unit": unit,
+            "currency": currency,
+        } | ({"index": True} if prices.index else {})
+        own[names[column]]["unit"] = unit
+    if not prices.index and not all(block["unit"] for block in blocks.values()):
+        notices.append("No unit is recorded. Fill in `unit` and `currency`, so reports show them.")
+    return write_settings(folder, "own-prices", targets=blocks, own=own, public=public), notices
+
+
+def _columns(prices: OwnPrices) -> tuple[list[str], list[str], list[str]]:
+    """The targets and the drivers as the file spells them, and what reading them brought up."""
+    asked = [*prices.drivers, *prices.targets]
+    file = read_table(prices.file, prices.reading, asked if prices.targets else None)
+    if prices.targets or not prices.drivers:
+        drivers = list(file.table.columns[: len(prices.drivers)])
+    else:
+        drivers = list(read_table(prices.file, prices.reading, asked).table.columns)
+    targets = [column for column in file.table.columns if column not in drivers]
+    if not targets:
+        raise SteelcastError("No column is left to forecast. Name fewer --drivers.")
+    slips = [line for name, values in file.table.items() for line in find_slips(str(name), values)]
+    return targets, drivers, [*file.notices, *slips]
+
+
+def _found(pattern: re.Pattern[str], text: str) -> str:
+    return match[0] if (match := pattern.search(text)) else ""
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    """Names become folders, which may ignore case."""
+    numbered = (name if number == 1 else f"{name}_{number}" for number in count(1))
+    return next(choice for choice in numbered if choice.lower() not in taken)

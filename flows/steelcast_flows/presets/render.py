@@ -1,0 +1,65 @@
+"""Write a workspace's steelcast.toml from a template."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from steelcast_flows.export.atomic import write_text
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import resolve
+from steelcast_schemas.settings import FILE_NAME, Settings
+
+PRESETS = ("us-cold-rolled", "turkiye", "demo")
+
+Blocks = dict[str, dict[str, Any]]
+
+
+def write_preset(folder: Path, preset: str) -> Path:
+    return write_settings(folder, resolve(preset, PRESETS, "preset"), public=public_drivers())
+
+
+def public_drivers() -> Blocks:
+    return tomllib.loads(files(__package__).joinpath("public-drivers.toml").read_text("utf-8"))
+
+
+def write_settings(folder: Path, template: str, **blocks: Blocks) -> Path:
+    """Write valid settings, and never over existing ones."""
+    path = folder / FILE_NAME
+    if path.exists():
+        raise SteelcastError(f"{path} exists already. Edit it, or choose another folder.")
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters.update(toml=_value, table=_table)
+    text = templates.get_template(f"{template}.toml.j2").render(blocks)
+    Settings.parse(tomllib.loads(text))
+    write_text(path, text)
+    return path
+
+
+def _table(keys: Mapping[str, Any], section: str, name: str) -> str:
+    return "\n".join([f"[{section}.{_key(name)}]", *_pairs(keys)])
+
+
+def _pairs(keys: Mapping[str, Any]) -> list[str]:
+    return [f"{_key(key)} = {_value(value)}" for key, value in keys.items()]
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _value(name)
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(_pairs(value))} }}"
+    # JSON's strings, numbers and lists are TOML's, except that TOML escapes DEL too.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

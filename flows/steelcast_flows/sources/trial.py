@@ -1,0 +1,77 @@
+"""Try a workspace's series without storing anything."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+
+from steelcast.derived import add_derived
+from steelcast.plausibility import find_slips
+from steelcast_flows.sources.fetch import fetch_all
+from steelcast_flows.sources.results import Failure, Fetched
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import resolve
+from steelcast_schemas.series import Series, with_inputs
+from steelcast_schemas.settings import Settings
+
+_COLUMNS = ["series", "status", "first", "last", "value", "unit", "title"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    table: pd.DataFrame
+    failures: dict[str, list[str]]
+    """Each reason, and the series that failed for it."""
+    notices: list[str]
+
+
+def try_series(
+    settings: Settings, folder: Path, names: Sequence[str], from_files: Path | None, today: date
+) -> Trial:
+    """Fetch and derive the named series, or all of them."""
+    asked = [resolve(name, settings.series, "series") for name in names] or list(settings.series)
+    series = {name: settings.series[name] for name in with_inputs(asked, settings.series)}
+    results = fetch_all(
+        series, settings.services, folder=folder, from_files=from_files, today=today, checking=True
+    )
+    rows, failures = [], defaultdict(list)
+    notices: list[str] = []
+    for name, block in series.items():
+        result = results.get(name) or _derived(name, series, results)
+        if isinstance(result, Failure):
+            failures[result.reason].append(name)
+            rows.append((name, "failed", None, None, None, block.unit, block.title))
+            continue
+        values = result.values(today)
+        first, last = values.index[[0, -1]]
+        slips = find_slips(name, values)
+        notices += [*result.notices, *slips]
+        # The origin is usually two months back, when the last month is yet to be published.
+        stale = last < pd.Period(today, "M") - 2 - block.max_age
+        status = "implausible" if slips else "stale" if stale else "ok"
+        title = result.title or block.describe()
+        rows.append((name, status, first, last, values.iloc[-1], result.unit, title))
+    table = pd.DataFrame(rows, columns=_COLUMNS)
+    table = table.astype({"first": "period[M]", "last": "period[M]", "value": float})
+    return Trial(table, dict(failures), list(dict.fromkeys(notices)))
+
+
+def _derived(
+    name: str, series: Mapping[str, Series], results: Mapping[str, Fetched | Failure]
+) -> Fetched | Failure:
+    needed = {one: series[one] for one in with_inputs([name], series)}
+    inputs = [results[one] for one in needed if one in results]
+    fetched = [one.observations for one in inputs if isinstance(one, Fetched)]
+    if len(fetched) < len(inputs):
+        return Failure("An input failed. Mend that first.", outage=False)
+    try:
+        rows = add_derived(pd.concat(fetched), needed)
+    except SteelcastError as error:
+        return Failure(str(error), outage=False)
+    rows = rows[rows["series"] == name]
+    if rows.empty:
+        return Failure("Its inputs have no month in common. Check `inputs`.", outage=False)
+    return Fetched(rows, series[name].title, series[name].unit, ())
