@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from steelcast.arrays import Floats
+from steelcast.arrays import Floats, Mask
 from steelcast.vintages import ordinals, rebase_factor
 
 # Markets have tripled in a month. A misplaced decimal mark is ten times, give or take a real move.
@@ -65,7 +65,10 @@ def _rewritten(
     if len(before) < _FEWEST_COMPARED:
         return None
     after = fetched[before.index]
-    # A rate near zero moves by many percent of itself at any revision, so its spread is the yard.
+    for step, way in ((1, "later"), (-1, "earlier")):
+        if ((after == before.shift(step)) & (after != before)).mean() > 0.5:
+            return f"The values of '{name}' are each dated one period {way} than they were."
+    # Any revision moves a rate near zero by much of itself, so it is measured by its spread.
     size = before.abs() if _is_level(before.to_numpy()) else 5 * before.std()
     change = (after / factor - before).abs() / size
     moved = change.index[change > _WIDE_CHANGE]
@@ -102,25 +105,25 @@ def _slips(name: str, values: "pd.Series[float]", questioned: "pd.Series[bool]")
         for month, value in values[(values <= 0) & questioned].items()
     ]
     values, questioned = values[values > 0], questioned[values > 0]
-    for first, last, neighbour in _odd_stretches(values):
-        if questioned.iloc[min(first, neighbour) : max(last, neighbour) + 1].any():
-            months, value, usual = values.index, values.iloc[first], values.iloc[neighbour]
-            ratio = f"{value / usual:.3g} times" if value > usual else f"1/{usual / value:.3g} of"
-            extent = f", and stays there until {months[last]}" if last > first else ""
-            lines.append(
-                f"'{name}' is {value:g} in {months[first]}, {ratio} its {usual:g} in "
-                f"{months[neighbour]}{extent}: a typo, or another unit?"
-            )
+    for first, last, neighbour in _odd_stretches(values, questioned.to_numpy()):
+        months, value, usual = values.index, values.iloc[first], values.iloc[neighbour]
+        ratio = f"{value / usual:.3g} times" if value > usual else f"1/{usual / value:.3g} of"
+        extent = f", and stays there until {months[last]}" if last > first else ""
+        lines.append(
+            f"'{name}' is {value:g} in {months[first]}, {ratio} its {usual:g} in "
+            f"{months[neighbour]}{extent}: a typo, or another unit?"
+        )
     if len(lines) > _MOST_NAMED:
         lines[_MOST_NAMED:] = [f"'{name}' has {len(lines) - _MOST_NAMED} more such values."]
     return lines
 
 
-def _odd_stretches(values: "pd.Series[float]") -> list[tuple[int, int, int]]:
+def _odd_stretches(values: "pd.Series[float]", questioned: Mask) -> list[tuple[int, int, int]]:
     """The first and last position of each stretch on another scale, and its sound neighbour's."""
     steps = np.diff(np.log(values.to_numpy()))
     adjacent = np.diff(ordinals(values.index)) <= _LONGEST_STEP
-    jumps = np.flatnonzero((np.abs(steps) > _SLIP) & adjacent).tolist()
+    open_to_doubt = adjacent & (questioned[:-1] | questioned[1:])
+    jumps = np.flatnonzero((np.abs(steps) > _SLIP) & open_to_doubt).tolist()
     stretches = []
     while jumps:
         jump = jumps.pop(0)

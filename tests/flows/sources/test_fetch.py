@@ -1,0 +1,107 @@
+import pickle
+import threading
+from datetime import date
+
+import pytest
+
+from steelcast_flows.sources import file
+from steelcast_schemas.errors import SteelcastError
+from tests.support.monthly_values import monthly, shown
+
+STEEL = {"source": "fred", "id": "STEEL"}
+
+
+def test_a_value_is_assumed_known_after_its_delay_or_when_fetched(services, fetch):
+    services.fred.add("STEEL", monthly("2026-04", [1, 2]))
+    fetched = pickle.loads(pickle.dumps(fetch(STEEL | {"delay_days": 45})))
+    assert fetched.observations["known_at"].dt.date.tolist() == [
+        date(2026, 6, 14),
+        date(2026, 7, 1),
+    ]
+    assert shown(fetched, date(2026, 6, 13)) == {}
+
+
+def test_a_shared_series_is_fetched_once_and_keeps_each_delay(services, fetch_many):
+    services.fred.add("STEEL", monthly("2026-04", [1, 2]))
+    results = fetch_many({"a": STEEL | {"delay_days": 0}, "b": STEEL | {"delay_days": 9}})
+    assert [one.observations["known_at"][0].day for one in results.values()] == [30, 9]
+    assert len(services.fred.requests) == 1
+
+
+def test_services_and_their_series_are_asked_at_the_same_time(services, keys, fetch_many):
+    services.tcmb.add("A", monthly("2026-01", [1]))
+    services.fred.add("A", monthly("2026-01", [1]))
+    services.fred.add("B", monthly("2026-01", [1]))
+    everyone = threading.Barrier(3, timeout=20)
+
+    def once_all_have_asked(service):
+        return lambda request: (everyone.wait(), service.answer(request))[1]
+
+    services.fred.fail(once_all_have_asked(services.fred), times=2)
+    services.tcmb.fail(once_all_have_asked(services.tcmb), times=1)
+    asked = [("fred", "A"), ("fred", "B"), ("tcmb", "A")]
+    results = fetch_many({s + i: {"source": s, "id": i} for s, i in asked}, attempts=1)
+    assert all(map(shown, results.values()))
+
+
+def test_one_failure_costs_one_series(services, fetch_many):
+    services.fred.add("STEEL", monthly("2026-04", [1, 2]))
+    results = fetch_many({"gone": {"source": "fred", "id": "GONE"}, "steel": STEEL})
+    assert results["gone"].outage and shown(results["steel"])
+
+
+def test_from_files_touches_no_service(services, keys, fetch_many, tmp_path):
+    for stem, value in {"TP.A": 1, "north": 2, "south": 3, "BAD": "oops"}.items():
+        (tmp_path / f"{stem}.csv").write_text(f"date,value\n2020-01-01,5\n2020-02-01,{value}\n")
+    blocks = {
+        "rate": {"source": "tcmb", "id": "TP.A"},
+        "north": {"source": "tuik", "id": "DF", "filter": {"AREA": "N"}},
+        "south": {"source": "tuik", "id": "DF", "filter": {"AREA": "S"}},
+        "bad": {"source": "fred", "id": "BAD"},
+        "absent": STEEL,
+    }
+    results = fetch_many(blocks, from_files=tmp_path)
+    assert [shown(results[name])["2020-02"] for name in ("rate", "north", "south")] == [1, 2, 3]
+    assert results["absent"].outage and "STEEL.csv" in results["absent"].reason
+    assert not results["bad"].outage
+    assert services.fred.requests == services.tcmb.requests == services.tuik.requests == []
+
+
+def test_from_files_must_be_a_folder(fetch, tmp_path):
+    with pytest.raises(SteelcastError, match="no folder"):
+        fetch(STEEL, from_files=tmp_path / "nowhere")
+
+
+def test_an_address_with_a_password_is_refused_without_showing_it(fetch, monkeypatch):
+    monkeypatch.setenv("STEELCAST_FRED_URL", "http://me:hunter2@127.0.0.1:1")
+    with pytest.raises(SteelcastError, match="STEELCAST_FRED_URL") as raised:
+        fetch(STEEL)
+    assert "hunter2" not in str(raised.value)
+
+
+def test_a_wide_file_is_read_once_and_a_bad_column_spares_the_rest(
+    fetch_many, tmp_path, monkeypatch
+):
+    (tmp_path / "p.csv").write_text("month,a,b,c\n2020-01,1,2,3\n2020-02,4,5,6\n2020-03,7,oops,9\n")
+    readings, read_table = [], file.read_table
+    monkeypatch.setattr(file, "read_table", lambda *given: readings.append(1) or read_table(*given))
+
+    def columns(names):
+        return fetch_many({n: {"source": "file", "path": "p.csv", "column": n} for n in names})
+
+    assert [shown(one)["2020-01"] for one in columns("ca").values()] == [3, 1]
+    assert len(readings) == 1
+    results = columns("abcC")
+    assert [shown(results[name])["2020-03"] for name in "acC"] == [7, 9, 9]
+    assert "oops" in results["b"].reason and not results["b"].outage
+
+
+def test_a_missing_file_of_the_users_is_no_outage(fetch):
+    failure = fetch({"source": "file", "path": "gone.csv"})
+    assert "gone.csv" in failure.reason and not failure.outage
+
+
+def test_the_simulated_market_only_grows(fetch):
+    block = {"source": "simulated", "column": "steel"}
+    june, july = (shown(fetch(block, today=date(2026, month, 1))) for month in (7, 8))
+    assert july == june | {"2026-07": july["2026-07"]}
