@@ -88,7 +88,9 @@ def report_accuracy(data):
     for initial, published in PUBLISHED_SHARES.items():
         shares, smape = measure(data, initial)
         print(f"\n{f'{len(data)} series, {initial} initial values':36}{'ours':>8}{'slides':>8}")
-        for (method, name), ours, theirs in zip(METHOD_NAMES.items(), shares, published, strict=True):
+        for (method, name), ours, theirs in zip(
+            METHOD_NAMES.items(), shares, published, strict=True
+        ):
             print(f"{method:2} {name:33}{ours:8.1f}{theirs:8.1f}")
         gap = np.abs(shares - published).max()
         print(f"Widest gap {gap:.1f} points (target {WIDEST_GAP[initial]})")

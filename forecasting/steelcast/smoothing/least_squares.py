@@ -78,6 +78,6 @@ class _Loss:
         spread = 0.0
         if self.relative:
             means = self.y[series, None] - errors
-            errors, spread = errors / means, 2 * np.log(means).mean(axis=2)
+            errors, spread = errors / means, 2 * np.log(np.abs(means)).mean(axis=2)
         squares = np.einsum("spn,spn->sp", errors, errors)
         return np.asarray(np.log(np.maximum(squares, self.least[series, None])) + spread)

@@ -57,7 +57,9 @@ def begin(equations: Equations, start: Polynomials) -> Estimate:
     return _project(equations, partials)
 
 
-def improve(estimate: Estimate, tolerance: float, steps: int, worthwhile: float = np.inf) -> Estimate:
+def improve(
+    estimate: Estimate, tolerance: float, steps: int, worthwhile: float = np.inf
+) -> Estimate:
     """Descend until a step promises less than the fraction `tolerance` of the squared error.
 
     Give up early if a sum of squares of `worthwhile` is plainly out of reach.

@@ -1,0 +1,81 @@
+"""`steelcast trend`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from steelcast_flows.cli.file_options import File, with_plain_file_options
+from steelcast_flows.cli.options import Out
+
+if TYPE_CHECKING:
+    from steelcast_schemas.reading import ReadOptions
+
+_DEFAULT_HORIZON = 12
+
+
+@with_plain_file_options
+def trend(
+    file: File,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Fit only this column. Repeatable.")
+    ] = None,
+    initial: Annotated[
+        Literal["local", "global"],
+        typer.Option(help="Start from a line through the first five values, or through all."),
+    ] = "local",
+    season: Annotated[
+        int | None, typer.Option(metavar="N", help="Add an additive season of N rows.")
+    ] = None,
+    variance: Annotated[
+        Literal["constant", "relative"],
+        typer.Option(help="Errors of one size, or in proportion to the forecast."),
+    ] = "constant",
+    random_coefficient: Annotated[
+        bool,
+        typer.Option(
+            "--random-coefficient",
+            help="Let the slope end at random instead of fading: adds that model's gains, "
+            "and uses it for the intervals.",
+        ),
+    ] = False,
+    arima: Annotated[
+        bool, typer.Option("--arima", help="Add the ARIMA form's moving average coefficients.")
+    ] = False,
+    horizon: Annotated[
+        int | None, typer.Option(metavar="N", help="Also forecast N rows ahead, with intervals.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Seed of the paths behind the intervals.")] = 0,
+    out: Out = None,
+    forecast_out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the forecasts; 12 rows ahead by default."),
+    ] = None,
+    *,
+    reading: "ReadOptions",
+) -> None:
+    """Fit a damped trend to every column, and name the method found.
+
+    \b
+    Example:
+      steelcast trend prices.csv --out trends.csv
+      steelcast trend prices.csv --column steel --random-coefficient --horizon 12
+    """
+    from steelcast.smoothing.table import Trends
+    from steelcast_flows.export.tables import write_table
+    from steelcast_flows.export.terminal import notice, print_table
+    from steelcast_flows.files.reader import read_plain
+
+    data = read_plain(file, reading, column)
+    notice(*data.notices)
+    trends = Trends.of(data.table, initial, season, variance)
+    notice(*trends.notices)
+    results = [("Damped trend", trends.parameters(random_coefficient, arima), out)]
+    if horizon is not None or forecast_out:
+        ahead = _DEFAULT_HORIZON if horizon is None else horizon
+        forecasts = trends.forecasts(ahead, random_coefficient, seed)
+        results.append(("Forecasts", forecasts, forecast_out))
+    for title, table, path in results:
+        if path:
+            write_table(table, path)
+        print_table(table, title)
