@@ -66,7 +66,7 @@ def _least_squares_on_simplex(gram: Floats) -> Floats:
     previous = np.inf
     while True:
         gradient = gram @ weights
-        value = weights @ gradient
+        value = float(weights @ gradient)
         entering = int(gradient.argmin())
         # By convexity, twice this gap bounds the distance from the minimum.
         if value - gradient[entering] <= _TOLERANCE * value or not value < previous:

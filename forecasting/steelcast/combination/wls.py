@@ -83,7 +83,7 @@ def inverse_variance_weights(forecasts: Floats, actual: Floats) -> Floats:
     log_variance = np.log(squared + 0.02 * squared.mean())
     level = forecasts.mean(axis=1, keepdims=True)
     fitted = wls(level, log_variance, constrained=False).predict(level)
-    return np.exp(fitted.min() - fitted)
+    return np.exp(float(fitted.min()) - fitted)
 
 
 def _shares(actual: Floats, sample_weight: Floats | None) -> Floats:

@@ -31,12 +31,12 @@ class Wilcoxon(NamedTuple):
 
 def losses(actual: Floats, forecast: Floats, loss: Loss = "squared") -> Floats:
     """The loss of each forecast: e^2, |e| or 100 |e / actual|."""
-    errors = np.abs(actual - forecast)
+    errors: Floats = np.abs(actual - forecast)
     if loss != "percentage":
         return errors**2 if loss == "squared" else errors
     if not np.all(actual):
         raise SteelcastError("A percentage loss needs actuals other than zero. Use another loss.")
-    return 100 * errors / np.abs(actual)
+    return 100 * errors / abs(actual)
 
 
 def diebold_mariano(differential: ArrayLike, horizon: int = 1) -> DieboldMariano:

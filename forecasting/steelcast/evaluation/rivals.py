@@ -87,5 +87,6 @@ def _one_column_a_model(backtest: pd.DataFrame, actual: str, horizon: int) -> pd
             "The backtest has several forecasts for one model and origin. "
             "Keep the rows of one target, as with --where target=NAME."
         )
-    wide = rows.pivot(index="origin", columns="model", values="forecast")[rows["model"].unique()]
+    wide = rows.pivot(index="origin", columns="model", values="forecast")
+    wide = wide.reindex(columns=rows["model"].unique())
     return wide.rename(columns=str).assign(**{actual: rows.groupby("origin")[actual].first()})

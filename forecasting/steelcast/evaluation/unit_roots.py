@@ -45,7 +45,7 @@ def zivot_andrews(series: Floats) -> UnitRoot:
 
 
 _TESTS = {
-    "Augmented Dickey-Fuller": augmented_dickey_fuller,
+    "ADF": augmented_dickey_fuller,
     "Phillips-Perron": phillips_perron,
     "Zivot-Andrews": zivot_andrews,
 }

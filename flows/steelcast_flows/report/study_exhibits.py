@@ -1,0 +1,210 @@
+"""A study's tables in the paper's layout, with their captions: for the terminal and the page."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from steelcast.evaluation.pairwise import SIGNIFICANCE
+from steelcast.paper.procedure import Study
+from steelcast.paper.protocols import PROTOCOLS
+from steelcast.paper.scoring import COMPARED
+from steelcast.paper.segment import Tables
+from steelcast_flows.export.layout import readable_decimals
+
+SEGMENTS = {"full": "The full sample", "first_half": "First half", "second_half": "Second half"}
+PROTOCOL_LABELS = {"in_sample": "In sample", "hindsight": "Hindsight", "honest": "Honest"}
+PROTOCOL_NOTE = (
+    "Hindsight is the paper's protocol: the models are given the drivers' future values, which "
+    "nobody had at the origin. Honest uses the same models and weights, with each driver held at "
+    "its last known value."
+)
+_SHORT_NAMES = ("ARIMA-TF", "ANN", "GRG", "WLS", "GRG con.", "WLS con.")
+_SHORT = dict(zip(COMPARED, _SHORT_NAMES, strict=True))
+_MATRIX_KEY = "Statistic (p). Negative favours the column; con. is constrained."
+_VERDICT_KEY = (
+    f"At the {SIGNIFICANCE:.0%} level; Holm allows for testing 15 pairs. "
+    "To accept is only to find too little evidence."
+)
+_ONE_PATH_CAUTION = " Errors along one path are so dependent that all three tests reject too often."
+
+
+class Exhibit(NamedTuple):
+    """A table whose index holds the row labels."""
+
+    title: str
+    table: pd.DataFrame
+    note: str = ""
+    decimals: int | None = None
+
+    def places(self) -> dict[str, int]:
+        """The decimals of each column of numbers; unless given, they suit its size."""
+        numbers = self.table.select_dtypes(float).items()
+        return {
+            str(name): 3 if name == "p" else self.decimals or readable_decimals(column)
+            for name, column in numbers
+        }
+
+
+def headline(study: Study) -> str:
+    """What hindsight was worth to the constrained GRG combination, whichever way that came out."""
+    tables = study.segment("full")
+    mape = tables["accuracy"].set_index(["model", "protocol"])["mape"]
+    return (
+        f"Over the last {study.settings.holdout} months, the constrained GRG combination has a "
+        f"MAPE of {mape['grg_constrained', 'hindsight']:.2f}% with hindsight of the drivers and "
+        f"{mape['grg_constrained', 'honest']:.2f}% without. No change has "
+        f"{mape['no_change', 'honest']:.2f}%."
+    )
+
+
+def describe_sample(study: Study, tables: Tables) -> str:
+    sample = tables["samples"].iloc[0]
+    if not _is_one_path(tables):
+        how = f"each at most {study.settings.ahead} ahead, with the coefficients unchanged"
+    else:
+        how = "as one path from that origin, which is little evidence of skill"
+    scale = "logs" if study.settings.transform == "log" else "the prices as given"
+    return (
+        f"Fitted on {scale} from {sample['first']} to {sample['origin']}. The "
+        f"{sample['holdout']} months to {sample['last']} are forecast {how}."
+    )
+
+
+def side_by_side(tables: Tables) -> Exhibit:
+    columns = {
+        f"{label} {measure}": _rows(tables["accuracy"], protocol).set_index("model")[key]
+        for protocol, label in PROTOCOL_LABELS.items()
+        for key, measure in (("mape", "MAPE %"), ("rmse", "RMSE"))
+    }
+    note = "In sample, arima_tf and no_change look one month ahead, and ann not at all."
+    table = pd.DataFrame(columns)
+    # Cents suit prices in the hundreds, but would hide the errors of a price per kilogram.
+    decimals = max(2, readable_decimals(table["Honest RMSE"]) - 1)
+    return Exhibit("Errors in sample, and out of sample under each protocol", table, note, decimals)
+
+
+def model_exhibits(study: Study, tables: Tables) -> Iterator[Exhibit]:
+    """The paper's Tables 1 to 5, and the weights of Table 7."""
+    roots = tables["unit_roots"].set_index(["differences", "series", "test"])[["t", "p", "break"]]
+    levels, changes = (rows.droplevel(0) for _, rows in roots.groupby("differences"))
+    yield Exhibit(
+        "Unit root tests",
+        levels.add_prefix("Level ").join(changes.add_prefix("Difference ")),
+        "A small p rejects a unit root. The break is the last month before the shift.",
+        3,
+    )
+    coefficients = tables["arima_tf"].set_index(["variable", "term"])
+    note = "AR, MA and denominator polynomials read 1 - cB; numerators read w0 + w1 B."
+    if set(tables["arima_tf"]["variable"]) <= {"noise"}:
+        note = "This model has no driver, so hindsight changes nothing in its forecasts."
+    yield Exhibit(f"ARIMA-TF: {tables['samples']['arima_tf'][0]}", coefficients, note)
+    checks = tables["diagnostics"].iloc[0]
+    yield Exhibit(
+        "Its residuals",
+        pd.DataFrame(
+            [
+                (
+                    f"Ljung-Box, {checks['lags']:.0f} lags",
+                    *checks[["ljung_box", "df", "ljung_box_p"]],
+                ),
+                ("Jarque-Bera", checks["jarque_bera"], 2, checks["jarque_bera_p"]),
+            ],
+            columns=["test", "statistic", "df", "p"],
+        )
+        .astype({"df": int})
+        .set_index("test"),
+        f"Their standard deviation is {checks['sigma']:.4g}. A small p says that they are "
+        "autocorrelated (Ljung-Box) or not normal (Jarque-Bera).",
+        3,
+    )
+    yield Exhibit(
+        "The network's input importances",
+        tables["importances"].set_index("driver"),
+        "Each input's share of how far the fit moves when one input is held at its mean.",
+        3,
+    )
+    yield Exhibit(
+        "WLS regressions of the price on the in-sample fits",
+        tables["wls"].set_index(["model", "term"]),
+        f"Observation weights: {study.settings.wls_weights.replace('_', ' ')}.",
+        3,
+    )
+    yield Exhibit(
+        "Combination weights",
+        tables["weights"].set_index("model"),
+        "All come from in-sample fits. GRG minimises squared error, or MAPE where so named.",
+        3,
+    )
+
+
+def curve_exhibit(tables: Tables) -> Exhibit:
+    """The paper's Figure 2, as numbers."""
+    curve = tables["weight_curve"]
+    tenths = curve[curve["arima_tf_weight"].isin([tenth / 10 for tenth in range(11)])]
+    table = tenths.pivot(index="arima_tf_weight", columns="protocol", values="rmse")
+    table = table[list(PROTOCOL_LABELS)].rename(columns=PROTOCOL_LABELS, index="{:.1f}".format)
+    return Exhibit("RMSE against the weight on ARIMA-TF", table, describe_minima(tables))
+
+
+def describe_minima(tables: Tables) -> str:
+    curve = tables["weight_curve"]
+    minima = ", ".join(
+        f"{PROTOCOL_LABELS[row['protocol']].lower()} {row['rmse']:.4g} at "
+        f"{row['arima_tf_weight']:.3f}"
+        for row in curve[curve["minimum"]].to_dict("records")
+    )
+    return f"Lowest RMSE: {minima}. Only the first of these weights was known at the origin."
+
+
+def comparison_exhibits(tables: Tables) -> Iterator[Exhibit]:
+    """The paper's Tables 8 to 10, for each protocol."""
+    horizon = tables["samples"]["test_horizon"][0]
+    for protocol in PROTOCOLS:
+        pairs = _rows(tables["tests"], protocol)
+        label = PROTOCOL_LABELS[protocol]
+        ranks = _triangle(pairs, "wilcoxon_z", "wilcoxon_p")
+        yield Exhibit(f"{label}: Wilcoxon signed-rank tests", ranks.iloc[1:, :-1], _MATRIX_KEY)
+        both = _triangle(pairs, "dm", "dm_p") + _triangle(pairs, "hln", "hln_p").T
+        remarks = pairs[pairs["note"] != ""].replace(_SHORT).groupby("note")
+        yield Exhibit(
+            f"{label}: DM below the diagonal, HLN above",
+            both.rename_axis("model"),
+            f"Squared errors, h = {horizon}. Negative favours the model listed first."
+            + "".join(
+                f" {', '.join(rows['model_a'] + ' / ' + rows['model_b'])}: {remark}."
+                for remark, rows in remarks
+            ),
+        )
+        yield Exhibit(
+            f"{label}: hypotheses of equal accuracy",
+            _verdicts(_rows(tables["hypotheses"], protocol)),
+            _VERDICT_KEY + (_ONE_PATH_CAUTION if _is_one_path(tables) else ""),
+        )
+
+
+def _is_one_path(tables: Tables) -> bool:
+    return tables["forecasts"]["origin"].nunique() == 1
+
+
+def _rows(table: pd.DataFrame, protocol: str) -> pd.DataFrame:
+    return table[table["protocol"] == protocol]
+
+
+def _triangle(pairs: pd.DataFrame, statistic: str, p: str) -> pd.DataFrame:
+    cells = pd.DataFrame("", pd.Index(_SHORT_NAMES, name="model"), _SHORT_NAMES)
+    for pair in pairs.to_dict("records"):
+        text = "no test" if pd.isna(pair[p]) else f"{pair[statistic]:.2f} ({pair[p]:.3f})"
+        cells.loc[_SHORT[pair["model_b"]], _SHORT[pair["model_a"]]] = text
+    return cells
+
+
+def _verdicts(hypotheses: pd.DataFrame) -> pd.DataFrame:
+    named = hypotheses.replace(_SHORT)
+    named = named.assign(pair=named["model_a"] + " / " + named["model_b"])
+    columns = {
+        test.lower() + suffix: test + adjusted
+        for test in ("DM", "HLN", "Wilcoxon")
+        for suffix, adjusted in (("", ""), ("_holm", ", Holm"))
+    }
+    return named.set_index(["hypothesis", "pair"])[list(columns)].rename(columns=columns)

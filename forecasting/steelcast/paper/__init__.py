@@ -1,0 +1,1 @@
+"""The procedure of Terregrossa and Şener (2023), on any price table."""

@@ -1,0 +1,126 @@
+"""The steel paper's tables, for a sample and for each half of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from steelcast.monthly_table import monthly_table, parse_month
+from steelcast.paper.segment import Tables, stacked, study_segment
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import resolve
+from steelcast_schemas.study import StudySettings
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """`tables` holds every result by name, and `series` the months and values behind them.
+
+    A table's `segment` is `full`, `first_half` or `second_half`. Its `protocol`, if it has one, is
+    `in_sample`, `hindsight` (given the drivers' future values) or `honest` (not given them).
+    """
+
+    series: pd.DataFrame
+    settings: StudySettings
+    tables: Tables
+    notices: tuple[str, ...]
+
+    @property
+    def target(self) -> str:
+        return str(self.series.columns[0])
+
+    def segment(self, name: str) -> Tables:
+        """The rows of every table that belong to one segment."""
+        return {
+            key: table[table["segment"] == name].drop(columns="segment").reset_index(drop=True)
+            for key, table in self.tables.items()
+        }
+
+    def __repr__(self) -> str:
+        return f"Study of {self.target}, with the tables {', '.join(self.tables)}"
+
+
+def study(
+    table: pd.DataFrame,
+    target: str,
+    drivers: Sequence[str],
+    *,
+    first: pd.Period | str | None = None,
+    last: pd.Period | str | None = None,
+    **settings: Any,
+) -> Study:
+    """Fit, combine and compare ARIMA-TF and a network as Terregrossa and Şener (2023) do.
+
+    `table` has a row a month, of which `first` to `last` are used. `settings` are the fields of
+    `StudySettings`, such as `holdout=12` or `transfer={"p": 1, "d": 1, "delays": {"ore": 0}}`.
+    """
+    chosen = StudySettings.parse(settings)
+    if not len(drivers):
+        raise SteelcastError("The study's network needs inputs. Name at least one driver.")
+    monthly = monthly_table(table, [target, *([drivers] if isinstance(drivers, str) else drivers)])
+    late = {resolve(name, monthly.columns, "driver"): by for name, by in chosen.delays.items()}
+    series, notices = _sample(monthly, parse_month(first), parse_month(last))
+    _check_prices(series.iloc[:, 0], chosen)
+
+    full, said = study_segment(series, chosen.holdout, late, chosen)
+    segments = {"full": full}
+    notices += said
+    middle = len(series) // 2
+    for name, half in {"first_half": series[:middle], "second_half": series[middle:]}.items():
+        label = name.replace("_", " ")
+        holdout = chosen.half_holdout or max(2, min(chosen.holdout, middle // 3))
+        try:
+            segments[name], said = study_segment(_priced(half), holdout, late, chosen)
+        except SteelcastError as error:
+            notices.append(f"The {label} was skipped. {error}")
+        else:
+            notices += [f"In the {label}, {text}" for text in said if text not in notices]
+    tables = {key: stacked({s: t[key] for s, t in segments.items()}, "segment") for key in full}
+    return Study(series, chosen, tables, tuple(notices))
+
+
+def _sample(
+    monthly: pd.DataFrame, first: pd.Period | None, last: pd.Period | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Every month from `first` to `last`, once the target and all the drivers have begun."""
+    for name, count in monthly.loc[first:last].count().items():
+        if not count:
+            raise SteelcastError(
+                f"'{name}' has no values from {first or 'the start'} to {last or 'the end'}. "
+                "Choose other months, with --from before --to, or another column."
+            )
+    asked = _priced(monthly.loc[first:last])
+    starts = monthly.notna().idxmax()
+    series = _priced(asked.loc[starts.max() :])
+    notices = []
+    if starts.max() > asked.index[0]:
+        notices.append(f"The sample waits for {starts.idxmax()}, which begins in {starts.max()}.")
+    if first and first < asked.index[0]:
+        notices.append(f"The first price is that of {asked.index[0]}, not {first}.")
+    if last and last > asked.index[-1]:
+        notices.append(f"The last price is that of {asked.index[-1]}, not {last}.")
+    return series, notices
+
+
+def _priced(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for every month from the first price to the last."""
+    months = table.iloc[:, 0].dropna().index
+    if months.empty:
+        raise SteelcastError(
+            f"No month has both '{table.columns[0]}' and its drivers. Choose series that overlap."
+        )
+    return table.reindex(pd.period_range(months[0], months[-1], name="month"))
+
+
+def _check_prices(prices: "pd.Series[float]", settings: StudySettings) -> None:
+    if len(zero := prices[prices == 0]):
+        raise SteelcastError(
+            f"The price for {zero.index[0]} is 0, which has no percentage error. "
+            "Correct it or leave it empty."
+        )
+    if settings.transform == "log" and len(negative := prices[prices < 0]):
+        raise SteelcastError(
+            f"The price for {negative.index[0]} is negative, and has no logarithm. "
+            "Correct it, or use --transform none."
+        )
