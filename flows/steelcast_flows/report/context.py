@@ -1,12 +1,12 @@
 """What a report needs to know beyond the forecast itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 
 import pandas as pd
 
-from steelcast.decisions.money import Money
+from steelcast.decisions.money import UNCONVERTED, Money
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,13 @@ class SeriesNote:
     note: str = ""
 
 
+def notes_of_file(table: pd.DataFrame, source: str) -> list[SeriesNote]:
+    """A note for each column of a monthly table."""
+    return [
+        SeriesNote(str(name), source, values.dropna().index.max()) for name, values in table.items()
+    ]
+
+
 @dataclass(frozen=True, eq=False)
 class ReportContext:
     """Every field is optional, so that a plain file needs none of them."""
@@ -30,7 +37,7 @@ class ReportContext:
     label: str = ""
     unit: str = ""
     as_of: date | None = None
-    money: Money = field(default_factory=Money)
+    money: Money = UNCONVERTED
     # Show the last known price as 100, and no price anywhere.
     indexed: bool = False
     # Forecast rows last issued at an earlier origin. If None, the backtest's stand in.
@@ -43,3 +50,6 @@ class ReportContext:
     notices: Sequence[str] = ()
     # False only if every backtest origin saw the data as first published.
     revised_data: bool = True
+
+
+PLAIN = ReportContext()

@@ -5,6 +5,8 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from steelcast_flows.export.atomic import write_text
+
 
 def _cell(value: object) -> object:
     if pd.isna(value):  # type: ignore[call-overload]
@@ -29,4 +31,4 @@ def render(template: str, /, **values: object) -> str:
 
 
 def save(path: Path | str, page: str) -> None:
-    Path(path).write_text(page, encoding="utf-8")
+    write_text(Path(path), page)

@@ -1,0 +1,105 @@
+"""`steelcast budget`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from steelcast_flows.cli import options, subject_options
+from steelcast_flows.cli.file_options import with_file_options
+from steelcast_flows.cli.money_options import Price, Rate, Unit
+
+if TYPE_CHECKING:
+    from steelcast.decisions.averages import BudgetResult
+    from steelcast_schemas.reading import ReadOptions
+
+
+@with_file_options
+def budget(
+    file: subject_options.File = None,
+    workspace: subject_options.Workspace = None,
+    target: subject_options.Target = None,
+    drivers: options.Drivers = "",
+    period: Annotated[
+        str | None,
+        typer.Option(
+            help="next-quarter, next-year, 2027, 2027Q1 or 2027-04:2028-03. "
+            "[default: the months of the tonnes file, or next-year]"
+        ),
+    ] = None,
+    tonnes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N|N,N,...|FILE",
+            help="Planned tonnes: the same each month, a number for each, or a table by month.",
+        ),
+    ] = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="PRICE", help="The budgeted price per tonne.")
+    ] = None,
+    models: options.Models = "",
+    transform: subject_options.Transform = None,
+    delay: options.Delay = None,
+    price: Price = None,
+    rate: Rate = None,
+    unit: Unit = "",
+    out: options.Out = None,
+    *,
+    reading: "ReadOptions",
+) -> None:
+    """Give the range of a period's average price, and the chance of exceeding a budget.
+
+    \b
+    Examples:
+      steelcast budget prices.csv --target steel --period next-quarter --budget 820
+      steelcast budget --workspace ws --tonnes plan.xlsx --price 780 --unit EUR/t --budget 820
+    """
+    from steelcast.decisions.averages import assess_budget
+    from steelcast.decisions.money import Money
+    from steelcast.decisions.periods import horizon_for
+    from steelcast_flows.cli.question_input import read_tonnes
+    from steelcast_flows.cli.subject import Subject
+    from steelcast_flows.export.tables import write_tables
+    from steelcast_flows.export.terminal import notice, print_table, say
+
+    money, plan = Money(price, rate, unit), None if tonnes is None else read_tonnes(tonnes)
+    subject = Subject.of(file, workspace, target, drivers, delay, models, transform, reading)
+    origin = subject.history.origins[-1]
+    outlook = subject.outlook(horizon_for(period, plan, origin, subject.settings.horizon))
+    result = assess_budget(outlook, period=period, tonnes=plan, budget=budget, money=money)
+    print_table(result.months, subject.title(f"forecast from {origin}", money))
+    say()
+    for sentence in _in_words(result):
+        say(sentence)
+    notice(*result.notices)
+    if out:
+        tables = {"budget": result.summary, "months": result.months}
+        for path in write_tables({name: subject.labelled(t) for name, t in tables.items()}, out):
+            say(f"Wrote {path}")
+
+
+def _in_words(result: "BudgetResult") -> list[str]:
+    from steelcast_flows.report.wording import chance, decimals_for, month_span, number
+
+    row = result.summary.iloc[0]
+
+    def price(column: str) -> str:
+        return number(row[column], decimals_for(row["forecast"]))
+
+    weighted = ", weighted by tonnes" if "tonnes" in row else ""
+    sentences = [
+        f"Average price, {month_span(result.months['month'])}{weighted}: {price('forecast')}",
+        f"Likely range (80%): {price('lo80')} to {price('hi80')}",
+        f"Wide range (95%): {price('lo95')} to {price('hi95')}",
+    ]
+    if "tonnes" in row:
+        sentences.append(
+            f"Cost of {row['tonnes']:,.10g} tonnes: {row['cost']:,.0f}, "
+            f"likely {row['cost_lo80']:,.0f} to {row['cost_hi80']:,.0f}"
+        )
+    if "budget" in row:
+        certain = bool(result.months["known"].all())
+        sentences.append(
+            f"Chance of exceeding the budget of {row['budget']:,.10g}: "
+            + (f"{row['probability']:.0%}" if certain else chance(row["probability"]))
+        )
+    return [*sentences, f"A budget of {price('hi80')} would be enough 9 times in 10."]

@@ -1,0 +1,70 @@
+"""Scenarios and planned tonnes, as typed on the command line or kept in a spreadsheet."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date
+from pathlib import Path
+
+from steelcast.decisions.driver_paths import Change, parse_move
+from steelcast.decisions.periods import Tonnes
+from steelcast.decisions.scenarios import Scenarios
+from steelcast_flows.cli.options import split_names
+from steelcast_flows.export.terminal import notice
+from steelcast_flows.files.reader import read_table
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import fold
+
+_DRIVER_AND_MOVE = re.compile(r"(?P<driver>.+?)[ =]*(?P<move>[+-][\d.]+ ?%[^%]*)")
+# "1,200" may be one tonnage or two.
+_THOUSANDS = re.compile(r"\d{1,2},\d{3}(,\d{1,2},\d{3})*")
+
+
+def read_scenarios(what_ifs: Sequence[str], paths: Sequence[str]) -> Scenarios:
+    scenarios: dict[str, Mapping[str, Change]] = {}
+    for name, changes in (*map(_typed_scenario, what_ifs), *map(_file_scenario, paths)):
+        if name in scenarios:
+            raise SteelcastError(f"Two scenarios are called '{name}'. Name them apart.")
+        scenarios[name] = changes
+    return scenarios
+
+
+def read_tonnes(typed: str) -> Tonnes:
+    if _THOUSANDS.fullmatch(typed):
+        raise SteelcastError(
+            f"--tonnes {typed} is ambiguous. Write thousands without a comma, "
+            "and put a space after each comma of a list."
+        )
+    try:
+        return [float(amount) for amount in typed.split(",")]
+    except ValueError:
+        pass
+    if not Path(typed).exists():
+        raise SteelcastError(f"--tonnes {typed} is neither numbers nor a file. Check the spelling.")
+    plan = read_table(Path(typed), today=date.max)
+    notice(*plan.notices)
+    columns = [name for name in plan.table if fold(name) == "tonnes"] or list(plan.table)
+    if len(columns) > 1:
+        raise SteelcastError(f"{typed} has several columns. Call the one to use 'tonnes'.")
+    return plan.table[columns[0]]
+
+
+def _typed_scenario(typed: str) -> tuple[str, Mapping[str, Change]]:
+    name, colon, moves = typed.partition(":")
+    changes = {}
+    for part in split_names(moves if colon else typed):
+        if not (found := _DRIVER_AND_MOVE.fullmatch(part)):
+            raise SteelcastError(
+                f"Cannot read '{part}' in --what-if. Write it as: iron_ore +20% over 6"
+            )
+        if found["driver"] in changes:
+            raise SteelcastError(f"'{typed}' moves {found['driver']} twice. Keep one move.")
+        parse_move(found["move"])  # Refuse a slip before the models are fitted.
+        changes[found["driver"]] = found["move"]
+    return name.strip() or moves.strip() or "no moves", changes
+
+
+def _file_scenario(typed: str) -> tuple[str, Mapping[str, Change]]:
+    name, _, file = ("", "", typed) if Path(typed).exists() else typed.rpartition("=")
+    data = read_table(Path(file), today=date.max)
+    notice(*data.notices)
+    return name.strip() or Path(file).stem, {str(key): path for key, path in data.table.items()}

@@ -1,0 +1,113 @@
+"""The part of a page that shows how past forecasts fared."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import pandas as pd
+
+from steelcast.combination.rolling import PUBLISHED
+from steelcast.evaluation.accuracy import accuracy, percentage_errors
+from steelcast.evaluation.comparison import diebold_mariano, holm
+from steelcast.evaluation.skill import skill
+from steelcast_flows.report import charts
+from steelcast_flows.report.drawing import Chart
+from steelcast_flows.report.view import View
+from steelcast_flows.report.wording import model_name, month_span, number, percent
+
+_SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Record:
+    """Forecasts with known outcomes: those of the backtest, or those issued."""
+
+    span: str
+    sentence: str
+    paths: Chart
+    by_horizon: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Evidence:
+    record: Record
+    errors: Chart
+    coverage: Chart
+    by_model: pd.DataFrame
+    matrix: pd.DataFrame
+
+
+def backtest_evidence(view: View) -> Evidence | None:
+    scored = view.backtest.dropna(subset="actual")
+    if not (scored["model"] == PUBLISHED).any():
+        return None
+    scores = accuracy(scored, ("model", "horizon"))
+    return Evidence(
+        _record(view, scored, view.skill.sentence, "Backtest forecasts"),
+        charts.error_by_horizon(scores, view.skill.benchmark),
+        charts.coverage_by_horizon(scores),
+        _by_model(view, scored),
+        _matrix(scored),
+    )
+
+
+def live_record(view: View) -> Record | None:
+    if view.live.empty or view.context.live is None:
+        return None
+    return _record(view, view.live, skill(view.context.live).sentence, "Issued forecasts")
+
+
+def _record(view: View, scored: pd.DataFrame, sentence: str, name: str) -> Record:
+    scores = accuracy(scored, ("model", "horizon")).set_index("horizon")
+    ours, naive = (scores[scores["model"] == model] for model in (PUBLISHED, view.skill.benchmark))
+    by_horizon = pd.DataFrame(
+        {
+            "Forecasts": ours["n"],
+            "Average error": ours["mape"].map(percent),
+            f"{model_name(view.skill.benchmark)} error": naive["mape"].map(percent),
+            **_coverage(ours),
+        }
+    )
+    return Record(
+        month_span(scored["origin"]),
+        sentence,
+        charts.past_forecasts(view, scored, name),
+        by_horizon.rename_axis("Months ahead"),
+    )
+
+
+def _by_model(view: View, scored: pd.DataFrame) -> pd.DataFrame:
+    scores = accuracy(scored).set_index("model").sort_values("mape")
+    columns = {
+        "Forecasts": scores["n"],
+        "Average error": scores["mape"].map(lambda error: percent(error, 2)),
+        "RMSE": scores["rmse"].map(view.price),
+        **_coverage(scores),
+    }
+    return pd.DataFrame(columns).rename(index=model_name).rename_axis("Model")
+
+
+def _coverage(scores: pd.DataFrame) -> dict[str, pd.Series]:
+    return {
+        f"In the {level}% range": scores[f"coverage{level}"].map(lambda share: percent(share, 0))
+        for level in (80, 95)
+    }
+
+
+def _matrix(scored: pd.DataFrame) -> pd.DataFrame:
+    """The row's model against the column's: HLN above the diagonal, DM below it."""
+    models = list(dict.fromkeys([PUBLISHED, *scored["model"].unique()]))
+    by_origin = percentage_errors(scored).groupby([scored["origin"], scored["model"]])
+    errors, overlap = by_origin.mean().unstack(), by_origin.size().max()
+    tests = {
+        (first, second): diebold_mariano(errors[first] - errors[second], overlap)
+        for first, second in combinations(models, 2)
+    }
+    significant = holm([test.hln_p for test in tests.values()]) < _SIGNIFICANCE
+    cells = [[""] * len(models) for _ in models]
+    for ((first, second), test), starred in zip(tests.items(), significant, strict=True):
+        row, column = models.index(first), models.index(second)
+        cells[row][column] = number(test.hln, 1) + "*" * bool(starred)
+        cells[column][row] = number(-test.dm, 1)
+    numbers = range(1, len(models) + 1)
+    names = [f"{n}. {model_name(model)}" for n, model in zip(numbers, models, strict=True)]
+    return pd.DataFrame(cells, index=names, columns=numbers)

@@ -1,0 +1,93 @@
+"""One page for all of a workspace's targets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from steelcast.outlook import Outlook
+from steelcast_flows.report import headline
+from steelcast_flows.report.context import PLAIN, ReportContext
+from steelcast_flows.report.html import render, save
+from steelcast_flows.report.view import View
+from steelcast_flows.report.wording import month_name, percent, percent_change, without_numbers
+
+
+@dataclass(frozen=True)
+class TargetSummary:
+    """A row of the overview, as text."""
+
+    title: str
+    link: str
+    label: str
+    unit: str
+    latest: str
+    origin: str
+    forecast: str
+    month: str
+    change: str
+    likely: str
+    revised: str
+    verdict: str
+    alerts: tuple[str, ...]
+
+
+def summarize(outlook: Outlook, context: ReportContext, link: str) -> TargetSummary:
+    """`link` is the path of the target's report from the overview."""
+    return summarize_table(outlook.forecast, outlook.prices, outlook.backtest.table, context, link)
+
+
+def summarize_table(
+    forecast: pd.DataFrame,
+    prices: pd.Series,
+    backtest: pd.DataFrame,
+    context: ReportContext,
+    link: str,
+) -> TargetSummary:
+    """The same from stored tables."""
+    origin = forecast["origin"].iloc[0]
+    table = pd.concat([backtest[backtest["origin"] < origin], forecast], ignore_index=True)
+    view = View.of(table, prices.loc[:origin], context)
+    last = view.forecast.iloc[-1]
+    return TargetSummary(
+        title=view.title,
+        link=link,
+        label=context.label,
+        unit=view.unit,
+        latest=view.price(view.latest),
+        origin=month_name(origin),
+        forecast=view.price(last["forecast"]),
+        month=month_name(view.forecast.index[-1]),
+        change=percent(percent_change(last["forecast"], view.latest), signed=True),
+        likely=view.span(last["lo80"], last["hi80"]),
+        revised=percent(headline.revised_by(view), signed=True),
+        verdict=headline.verdict(view.skill),
+        alerts=tuple(view.shareable(context.alerts or ())),
+    )
+
+
+def render_overview(
+    summaries: Sequence[TargetSummary],
+    failures: Mapping[str, str] | None = None,
+    context: ReportContext = PLAIN,
+) -> str:
+    """`failures` gives the reason for each target that has no new forecast."""
+    hide = without_numbers if context.indexed else str
+    return render(
+        "overview.html",
+        title=context.title or "Price forecasts",
+        subtitle=f"As of {context.as_of:%d %b %Y}" if context.as_of else "",
+        label=context.label,
+        summaries=summaries,
+        failures=[f"{target}: {hide(reason)}" for target, reason in (failures or {}).items()],
+    )
+
+
+def write_overview(
+    path: Path | str,
+    summaries: Sequence[TargetSummary],
+    failures: Mapping[str, str] | None = None,
+    context: ReportContext = PLAIN,
+) -> None:
+    save(path, render_overview(summaries, failures, context))

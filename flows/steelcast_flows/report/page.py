@@ -1,0 +1,62 @@
+"""The monthly report: one page that an analyst can forward."""
+
+import math
+from pathlib import Path
+
+from steelcast.decisions.contributions import RECENT_MONTHS
+from steelcast.models.damped_trend import DampedTrend, DampedTrendFit
+from steelcast.outlook import Outlook
+from steelcast_flows.report import charts, headline, tables
+from steelcast_flows.report.context import PLAIN, ReportContext
+from steelcast_flows.report.evidence import backtest_evidence, live_record
+from steelcast_flows.report.html import render, save
+from steelcast_flows.report.view import View
+from steelcast_flows.report.wording import month_name, months_ahead
+
+
+def render_report(outlook: Outlook, context: ReportContext = PLAIN) -> str:
+    view = View.of_outlook(outlook, context)
+    return render(
+        "report.html",
+        title=f"{view.title}: price forecast",
+        subtitle=view.subtitle(f"Prices to {month_name(view.origin)}"),
+        label=context.label,
+        direction=headline.direction(view),
+        answers=headline.answers(view),
+        alerts=None if context.alerts is None else view.shareable(context.alerts),
+        fan=charts.fan(view),
+        latest=f"{view.price(view.latest)} in {month_name(view.origin)}",
+        monthly=tables.monthly(view),
+        averages=tables.averages(view, outlook),
+        drivers=tables.driver_parts(view, outlook) if outlook.snapshot.driver_names else None,
+        recent_months=RECENT_MONTHS,
+        members=tables.member_parts(view, outlook),
+        trend=_trend(outlook),
+        weights=charts.weights_over_time(outlook.backtest.weights),
+        has_ledger=context.live is not None,
+        live=live_record(view),
+        evidence=backtest_evidence(view),
+        caution=view.caution,
+        sources=tables.sources(view, outlook),
+        notes=view.notes(outlook.notices),
+    )
+
+
+def write_report(path: Path | str, outlook: Outlook, context: ReportContext = PLAIN) -> None:
+    save(path, render_report(outlook, context))
+
+
+def _trend(outlook: Outlook) -> str:
+    fitted = outlook.fitted.get(DampedTrend.name)
+    if not isinstance(fitted, DampedTrendFit):
+        return ""
+    model = fitted.fit.model
+    name = model.name.lower().replace("ses", "simple exponential smoothing")
+    found = f"The damped trend model chose method {model.method} of 11, “{name}”."
+    if model.run_length == 0:
+        return f"{found} It sees no trend that carries over to the next month."
+    if math.isinf(model.run_length):
+        return f"{found} It expects the trend to go on indefinitely."
+    if model.run_length < 1:
+        return f"{found} It expects a trend to last less than another month."
+    return f"{found} It expects a trend to last about {months_ahead(round(model.run_length))} more."

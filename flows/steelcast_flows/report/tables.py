@@ -1,0 +1,90 @@
+"""The forecast's tables, with every cell ready to show."""
+
+import pandas as pd
+
+from steelcast.decisions import contributions
+from steelcast.decisions.averages import calendar_averages
+from steelcast.decisions.money import in_money
+from steelcast.outlook import Outlook
+from steelcast_flows.report.context import SeriesNote
+from steelcast_flows.report.view import View
+from steelcast_flows.report.wording import (
+    DASH,
+    model_name,
+    month_name,
+    months_ahead,
+    number,
+    percent,
+    percent_change,
+)
+
+_MOST_DRIVERS = 12
+
+
+def monthly(view: View) -> pd.DataFrame:
+    return _with_ranges(view, view.forecast).rename(index=month_name).rename_axis("Month")
+
+
+def averages(view: View, outlook: Outlook) -> pd.DataFrame:
+    rows = in_money(calendar_averages(outlook), view.factor)
+    names = rows["period"].str.replace("Q", " Q") + (rows["months_known"] > 0).map(
+        {True: " †", False: ""}
+    )
+    return _with_ranges(view, rows.set_index(names)).rename_axis("Period")
+
+
+def member_parts(view: View, outlook: Outlook) -> pd.DataFrame:
+    table = _parts(view, contributions.by_member(outlook).T)
+    weights = (100 * outlook.weights.mean()).map(lambda weight: percent(weight, 0))
+    table.insert(0, "Weight", [*weights, "100%"])
+    return table.rename(index=model_name).rename_axis("Model")
+
+
+def driver_parts(view: View, outlook: Outlook) -> pd.DataFrame:
+    by_month, rest = contributions.by_driver(outlook)
+    parts = by_month.T.iloc[(-by_month.abs().max()).argsort()]
+    rows = [parts.iloc[:_MOST_DRIVERS]]
+    if len(minor := parts.iloc[_MOST_DRIVERS:]):
+        rows.append(minor.sum().to_frame(f"{len(minor)} more").T)
+    rows.append(rest.to_frame("Own history and earlier moves").T)
+    return _parts(view, pd.concat(rows)).rename_axis("Driver")
+
+
+def sources(view: View, outlook: Outlook) -> pd.DataFrame:
+    notes = view.context.series or [
+        SeriesNote(outlook.target, last_month=outlook.origin),
+        *map(SeriesNote, outlook.snapshot.driver_names),
+    ]
+    rows = [
+        {
+            "Series": note.name,
+            "Source": note.source,
+            "Last value": month_name(note.last_month) if note.last_month else DASH,
+            "Known since": f"{note.released:%d %b %Y}" if note.released else "",
+            "Note": " ".join(view.shareable([note.note])),
+        }
+        for note in notes
+    ]
+    table = pd.DataFrame(rows).set_index("Series")
+    return table.loc[:, (table != "").any()]
+
+
+def _with_ranges(view: View, rows: pd.DataFrame) -> pd.DataFrame:
+    changes = [percent_change(price, view.latest) for price in rows["forecast"]]
+    columns = {
+        "Forecast": [view.price(price) for price in rows["forecast"]],
+        "Change": [percent(change, signed=True) for change in changes],
+        "Likely (80%)": list(map(view.span, rows["lo80"], rows["hi80"])),
+        "Wide (95%)": list(map(view.span, rows["lo95"], rows["hi95"])),
+    }
+    return pd.DataFrame(columns, index=rows.index)
+
+
+def _parts(view: View, parts: pd.DataFrame) -> pd.DataFrame:
+    """Parts by month, at a few horizons, above the change that they add up to."""
+    horizon = parts.shape[1]
+    shown = [*(months for months in (3, 6 if horizon <= 12 else 12) if months < horizon), horizon]
+    change = (view.forecast["forecast"] - view.latest).to_frame("Forecast change").T
+    table = pd.concat([view.factor * parts, change]).iloc[:, [months - 1 for months in shown]]
+    cells = table.map(lambda part: number(part, view.decimals + 1, signed=True))
+    return cells.set_axis([f"In {months_ahead(months)}" for months in shown], axis="columns")

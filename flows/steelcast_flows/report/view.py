@@ -1,0 +1,116 @@
+"""One target's figures in the terms that the reader asked for.
+
+Pages and workbooks take prices and free text only from here, so that an indexed one has no price.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import pandas as pd
+
+from steelcast.combination.rolling import PUBLISHED
+from steelcast.decisions.money import Money, in_money
+from steelcast.evaluation.skill import Skill, skill
+from steelcast.outlook import Outlook
+from steelcast_flows.report import wording
+from steelcast_flows.report.context import ReportContext
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    title: str
+    unit: str
+    factor: float
+    """What the series was multiplied by."""
+    prices: pd.Series
+    backtest: pd.DataFrame
+    context: ReportContext
+
+    @classmethod
+    def of(cls, backtest: pd.DataFrame, prices: pd.Series, context: ReportContext) -> Self:
+        money = context.money
+        if context.indexed:
+            money = Money(price=100, unit=f"index, {wording.month_name(prices.index[-1])} = 100")
+        unit, factor = money.unit_of(context.unit), money.factor(prices.iloc[-1])
+        title = context.title or backtest["target"].iloc[0]
+        return cls(title, unit, factor, factor * prices, in_money(backtest, factor), context)
+
+    @classmethod
+    def of_outlook(cls, outlook: Outlook, context: ReportContext) -> Self:
+        return cls.of(outlook.backtest.table, outlook.prices, context)
+
+    @property
+    def origin(self) -> pd.Period:
+        last: pd.Period = self.prices.index[-1]
+        return last
+
+    @property
+    def latest(self) -> float:
+        return float(self.prices.iloc[-1])
+
+    @cached_property
+    def published(self) -> pd.DataFrame:
+        """The published forecast's rows at every origin."""
+        return self.backtest[self.backtest["model"] == PUBLISHED]
+
+    @cached_property
+    def forecast(self) -> pd.DataFrame:
+        """The published forecast from the last known month, by month."""
+        return self.published[self.published["origin"] == self.origin].set_index("month")
+
+    @cached_property
+    def previous(self) -> pd.DataFrame:
+        """The forecast before this one, by month: as issued, or else as the backtest made it."""
+        if self.context.previous is None:
+            rows = self.published[self.published["origin"] == self.origin - 1]
+        else:
+            rows = self._restated(self.context.previous)
+        return rows.set_index("month")
+
+    @cached_property
+    def live(self) -> pd.DataFrame:
+        """The issued forecasts whose outcome is known."""
+        if self.context.live is None or self.context.live.empty:
+            return self.backtest.iloc[:0]
+        return in_money(self.context.live.dropna(subset="actual"), self.factor)
+
+    @cached_property
+    def skill(self) -> Skill:
+        return skill(self.backtest)
+
+    @property
+    def decimals(self) -> int:
+        return wording.decimals_for(self.latest)
+
+    @property
+    def caution(self) -> str:
+        """What to keep in mind about the backtest."""
+        if not self.context.revised_data:
+            return "It uses each figure as it was first published."
+        return (
+            "The backtest uses figures as later revised, which flatters it: "
+            "live forecasts may do worse."
+        )
+
+    def subtitle(self, scope: str) -> str:
+        as_of = self.context.as_of
+        return " · ".join(filter(None, (scope, self.unit, as_of and f"as of {as_of:%d %b %Y}")))
+
+    def price(self, value: float) -> str:
+        return wording.number(value, self.decimals)
+
+    def span(self, low: float, high: float) -> str:
+        return f"{self.price(low)} to {self.price(high)}"
+
+    def shareable(self, lines: Iterable[str]) -> list[str]:
+        shown = map(wording.without_numbers, lines) if self.context.indexed else lines
+        return list(dict.fromkeys(shown))
+
+    def notes(self, notices: Iterable[str]) -> list[str]:
+        assumptions = () if self.context.indexed else self.context.money.assumptions()
+        return self.shareable([*assumptions, *self.context.notices, *notices])
+
+    def _restated(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return in_money(rows[rows["model"] == PUBLISHED], self.factor)

@@ -1,0 +1,72 @@
+"""Numbers, months and model names as a manager reads them."""
+
+import math
+import re
+
+import pandas as pd
+
+DASH = "–"
+
+_MODELS = {
+    "combined": "Published forecast",
+    "arima_tf": "Transfer function ARIMA",
+    "ann": "Neural network",
+    "lightgbm": "Boosted trees",
+    "random_walk_drift": "Average trend",
+    "equal": "Equal weights",
+}
+# Months, dates, percentages, counts of time and the digits inside a name give no price away.
+_HARMLESS_OR_NUMBER = re.compile(
+    r"(\b[12]\d{3}-[01]\d(-[0-3]\d)?\b|\b[^\W\d]\w*|\d+(\.\d+)?%|\d+ (?=month|origin|day))"
+    r"|\d+([.,]\d+)*(e[+-]?\d+)?"
+)
+
+
+def model_name(model: object) -> str:
+    words = re.sub("^(grg|wls)", lambda found: found[0].upper(), str(model)).replace("_", " ")
+    return _MODELS.get(str(model), words[:1].upper() + words[1:])
+
+
+def month_name(month: pd.Period) -> str:
+    return month.strftime("%b %Y")
+
+
+def month_span(months: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(map(month_name, (months.min(), months.max()))))
+
+
+def months_ahead(count: int) -> str:
+    return f"{count} month{'' if count == 1 else 's'}"
+
+
+def decimals_for(price: float) -> int:
+    """Enough for three or four significant digits: a forecast is no more exact than that."""
+    return max(0, 2 - math.floor(math.log10(abs(price) / 5))) if price else 2
+
+
+def number(value: float, decimals: int, *, signed: bool = False) -> str:
+    if not math.isfinite(value):
+        return DASH
+    sign = "+" if signed and round(value, decimals) else ""
+    return f"{value:{sign}z,.{decimals}f}".replace("-", "−")
+
+
+def percent(value: float, decimals: int = 1, *, signed: bool = False) -> str:
+    return number(value, decimals, signed=signed) + "%" * math.isfinite(value)
+
+
+def chance(probability: float) -> str:
+    """The paths have too little to say about the far tails to give them a figure."""
+    if not 0.025 <= probability <= 0.975:
+        return "under 2.5%" if probability < 0.5 else "over 97.5%"
+    return f"{probability:.0%}"
+
+
+def percent_change(new: float, old: float) -> float:
+    """Undefined unless both are above zero."""
+    return 100 * (new / old - 1) if new > 0 and old > 0 else math.nan
+
+
+def without_numbers(text: str) -> str:
+    """Withhold whatever might be a price from a notice or an alert."""
+    return _HARMLESS_OR_NUMBER.sub(lambda found: found[1] or "…", text)

@@ -1,0 +1,133 @@
+"""Average prices over several months, and the chance that one exceeds a budget."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from steelcast.arrays import Floats
+from steelcast.combination.rolling import PUBLISHED
+from steelcast.decisions.money import UNCONVERTED, Money
+from steelcast.decisions.paths import QUANTILES, joint_paths
+from steelcast.decisions.periods import Tonnes, purchase_plan
+from steelcast.evaluation.skill import skill
+from steelcast.outlook import Outlook
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.model import ModelSettings
+
+
+@dataclass(frozen=True, eq=False)
+class BudgetResult:
+    summary: pd.DataFrame
+    """One row: `target, origin, first_month, last_month`, the average price's `forecast, lo80,
+    hi80, lo95, hi95`, then `tonnes, cost, cost_lo80, cost_hi80` if tonnes were given and
+    `budget, probability` (of exceeding it, 0 to 1) if a budget was."""
+    months: pd.DataFrame
+    """`month, tonnes, known, forecast, lo80, hi80, lo95, hi95`. A known month has no range."""
+    averages: Floats
+    """Equally likely values of the average price."""
+    notices: tuple[str, ...]
+
+    def probability_above(self, budget: float) -> float:
+        return probability_above(self.averages, budget)
+
+
+def average_prices(
+    table: pd.DataFrame, prices: pd.Series, plan: pd.Series, settings: ModelSettings
+) -> Floats:
+    """`sum(tonnes * price) / sum(tonnes)` on each joint path from the last month of `prices`.
+
+    `table` is a backtest that includes that origin. Known months count at their price.
+    """
+    origin = prices.index[-1]
+    known, to_come = plan[plan.index <= origin], plan[plan.index > origin]
+    spent = np.array([(known * prices[known.index]).sum()])
+    if len(to_come):
+        paths = joint_paths(table, origin, plan.index[-1], settings)
+        spent = spent + paths[to_come.index].to_numpy() @ to_come.to_numpy()
+    return np.asarray(spent / plan.sum())
+
+
+def probability_above(averages: Floats, budget: float) -> float:
+    # An average that equals the budget but for rounding does not exceed it.
+    return float(np.mean(averages > budget + 1e-12 * abs(budget)))
+
+
+def ranges(averages: Floats) -> dict[str, float]:
+    """The median, as `forecast`, and the ends of the 80% and 95% ranges."""
+    ends = ("forecast", "lo80", "hi80", "lo95", "hi95")
+    return dict(zip(ends, np.quantile(averages, [QUANTILES[end] for end in ends]), strict=True))
+
+
+def calendar_averages(outlook: Outlook) -> pd.DataFrame:
+    """`period, months_known` and the `ranges` of each quarter and year that ends in the horizon."""
+    months = pd.period_range(outlook.origin + 1, periods=outlook.settings.horizon)
+    rows = []
+    for period in (*months.asfreq("Q").unique(), *months.asfreq("Y").unique()):
+        within = pd.period_range(period.asfreq("M", "start"), period.asfreq("M", "end"))
+        if within[-1] <= months[-1]:
+            plan = pd.Series(1.0, index=within)
+            averages = average_prices(
+                outlook.backtest.table, outlook.prices, plan, outlook.settings
+            )
+            known = int((within <= outlook.origin).sum())
+            rows.append((str(period), known, *ranges(averages).values()))
+    columns = ["period", "months_known", "forecast", "lo80", "hi80", "lo95", "hi95"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def assess_budget(
+    outlook: Outlook,
+    *,
+    period: str | None = None,
+    tonnes: Tonnes | None = None,
+    budget: float | None = None,
+    money: Money = UNCONVERTED,
+) -> BudgetResult:
+    """Cost a `purchase_plan` that ends within the horizon. `budget` is a price, in `money`."""
+    plan = purchase_plan(period, tonnes, outlook.origin)
+    first, last, prices = plan.index[0], plan.index[-1], outlook.prices
+    if budget is not None and not math.isfinite(budget):
+        raise SteelcastError(f"The budget is {budget}. Give a price per tonne.")
+    if first < prices.index[0]:
+        raise SteelcastError(
+            f"There are no prices before {prices.index[0]}. Start the period later."
+        )
+    if last > outlook.origin + outlook.settings.horizon:
+        raise SteelcastError(f"The forecast ends before {last}. Make it with a longer horizon.")
+
+    factor = money.factor(prices.iloc[-1])
+    averages = factor * average_prices(outlook.backtest.table, prices, plan, outlook.settings)
+    ends = ranges(averages)
+    summary = {"target": outlook.target, "origin": outlook.origin}
+    summary |= {"first_month": first, "last_month": last, **ends}
+    if tonnes is not None:
+        total = float(plan.sum())
+        summary |= {"tonnes": total, "cost": total * ends["forecast"]}
+        summary |= {f"cost_{end}": total * ends[end] for end in ("lo80", "hi80")}
+    if budget is not None:
+        summary |= {"budget": budget, "probability": probability_above(averages, budget)}
+
+    published = outlook.forecast[outlook.forecast["model"] == PUBLISHED]
+    months = factor * published.set_index("month")[list(ends)].reindex(plan.index)
+    months["forecast"] = months["forecast"].fillna(factor * prices)
+    months.insert(0, "known", plan.index <= outlook.origin)
+    if tonnes is not None:
+        months.insert(0, "tonnes", plan)
+    notices = (*_notices(outlook, plan, budget, ends["forecast"]), *money.assumptions())
+    return BudgetResult(
+        pd.DataFrame([summary]), months.rename_axis("month").reset_index(), averages, notices
+    )
+
+
+def _notices(outlook: Outlook, plan: pd.Series, budget: float | None, average: float) -> list[str]:
+    notices = list(outlook.notices)
+    if known := int((plan.index <= outlook.origin).sum()):
+        notices.append(f"Months already known count at their actual price: {known} of {len(plan)}.")
+    if budget is not None and average > 0 and not average / 3 < budget < 3 * average:
+        notices.append(
+            "The budget is far from the price. It is read as a price per tonne, in the unit of "
+            "the results, and not as a total."
+        )
+    return [*notices, skill(outlook.backtest.table).sentence]

@@ -1,0 +1,64 @@
+"""The forecast change, split into parts that add up to it.
+
+Members are combined on the model's scale, so the parts are measured there. Each is then given its
+share of the change in price: part * (forecast - latest) / (g(forecast) - g(latest)), with g the
+transform. This is the logarithmic mean Divisia split, which leaves no remainder.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from steelcast.combination.rolling import PUBLISHED
+from steelcast.outlook import Outlook
+from steelcast.sample import to_model_scale
+from steelcast.snapshot import Snapshot
+
+RECENT_MONTHS = 6
+
+
+def by_member(outlook: Outlook) -> pd.DataFrame:
+    """Month by member, in price units: the member's own change times its weight."""
+    weights = outlook.weights
+    parts = _changes(outlook)[weights.columns] * weights.to_numpy()
+    return _in_prices(parts, outlook)
+
+
+def by_driver(outlook: Outlook) -> tuple[pd.DataFrame, pd.Series]:
+    """Month by driver, in price units, and the rest of the change, by month.
+
+    A driver's part is what the forecast loses if that driver had stood still for the last
+    `RECENT_MONTHS`. The rest comes from the price's own history and the drivers' earlier moves.
+    """
+    whole = _changes(outlook)[PUBLISHED]
+    parts = pd.DataFrame(
+        {
+            name: whole - _changes(outlook, _stilled(outlook.snapshot, column))[PUBLISHED]
+            for column, name in enumerate(outlook.snapshot.driver_names)
+        },
+        index=whole.index,
+    )
+    rest = (whole - parts.sum(axis="columns")).to_frame()
+    return _in_prices(parts, outlook), _in_prices(rest, outlook).iloc[:, 0]
+
+
+def _stilled(snapshot: Snapshot, column: int) -> Snapshot:
+    drivers = snapshot.drivers.copy()
+    drivers[-RECENT_MONTHS:, column] = drivers[-RECENT_MONTHS - 1, column]
+    return replace(snapshot, drivers=drivers)
+
+
+def _changes(outlook: Outlook, snapshot: Snapshot | None = None) -> pd.DataFrame:
+    prices, transform = outlook.predict(snapshot), outlook.settings.transform
+    latest = to_model_scale(outlook.snapshot.target[-1:], transform)
+    changes = to_model_scale(prices.to_numpy(), transform) - latest
+    return pd.DataFrame(changes, index=prices.index, columns=prices.columns)
+
+
+def _in_prices(parts: pd.DataFrame, outlook: Outlook) -> pd.DataFrame:
+    if outlook.settings.transform != "log":
+        return parts
+    whole = _changes(outlook)[PUBLISHED].to_numpy()
+    slope = np.divide(np.expm1(whole), whole, out=np.ones_like(whole), where=whole != 0)
+    return parts.mul(outlook.snapshot.target[-1] * slope, axis="index")
