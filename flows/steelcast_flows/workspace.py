@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 from zoneinfo import ZoneInfo
 
+import pandas as pd
 import sqlalchemy as sa
 
 from steelcast_flows.recipe import Recipe
@@ -71,6 +72,10 @@ class Workspace:
         return self.root / "outputs"
 
     @property
+    def overview(self) -> Path:
+        return self.outputs / "index.html"
+
+    @property
     def tracker(self) -> Tracker:
         uri = self.settings.storage.mlflow
         return Tracker(self.root, expand(uri) if uri else None)
@@ -81,14 +86,14 @@ class Workspace:
             return connect(postgres_url(url))
         return connect(sa.URL.create("sqlite", database=str(self.root / DATABASE_FILE)))
 
-    @property
     def has_store(self) -> bool:
+        """Whether the database exists. One that is newer or out of reach is an error."""
         return self._store is not None or self._schema_version() is not None
 
     @property
     def store(self) -> Store:
         """The database; an empty stand-in until `create_store` has been called."""
-        return self.create_store() if self.has_store else self._stand_in
+        return self.create_store() if self.has_store() else self._stand_in
 
     def create_store(self) -> Store:
         """The database, created or migrated if need be. A backup precedes any migration."""
@@ -98,6 +103,11 @@ class Workspace:
                     self._upgrade()
             self._store = Store(self.engine)
         return self._store
+
+    def labelled(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table of targets, with a `label` column if any of them has a banner."""
+        labels = {target: self.label(target) for target in table["target"].unique()}
+        return table.assign(label=table["target"].map(labels)) if any(labels.values()) else table
 
     def lock(self) -> AbstractContextManager[None]:
         return exclusive(self.root, self.engine, self.settings.schedule.deadline_minutes)
@@ -134,6 +144,11 @@ class Workspace:
         if simulated and "simulated" not in label.casefold():
             return f"{_SIMULATED}. {label}" if label else _SIMULATED
         return label
+
+    @property
+    def banner(self) -> str:
+        """The labels of all targets, for an output that shows them together."""
+        return ". ".join(filter(None, dict.fromkeys(map(self.label, self.targets))))
 
     def unit(self, target: str) -> str:
         block = self.settings.targets[target]

@@ -18,16 +18,19 @@ _STARTUP_SECONDS = 300
 _SHUTDOWN_SECONDS = 20
 _SERVER_SETTINGS = {
     **NO_TELEMETRY,
-    "PREFECT_SERVER_UI_ENABLED": "false",
+    "PREFECT_SERVER_UI_API_URL": "/api",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
 }
 
 
 @contextmanager
-def prefect_server(home: Path, meanwhile: Callable[[], object] = lambda: None) -> Iterator[str]:
+def prefect_server(
+    home: Path, meanwhile: Callable[[], object] = lambda: None, port: int = 0
+) -> Iterator[str]:
     """Use `PREFECT_API_URL` if it is set; otherwise serve on loopback from the folder `home`.
 
-    `meanwhile` is called while the server starts. Gives the API's URL.
+    Gives the API's URL. `meanwhile` is called while the server starts. With a `port`, the server
+    also runs schedules and shows its UI.
     """
     prepare()
     if url := os.environ.get("PREFECT_API_URL"):
@@ -41,7 +44,7 @@ def prefect_server(home: Path, meanwhile: Callable[[], object] = lambda: None) -
         shutil.rmtree(home, ignore_errors=True)
     home.mkdir(parents=True, exist_ok=True)
     started.unlink(missing_ok=True)
-    with _child_process(home) as url:
+    with _child_process(home, port) as url:
         meanwhile()
         try:
             httpx.get(f"{url}/health", timeout=_STARTUP_SECONDS, trust_env=False).raise_for_status()
@@ -57,13 +60,13 @@ def prefect_server(home: Path, meanwhile: Callable[[], object] = lambda: None) -
 
 
 @contextmanager
-def _child_process(home: Path) -> Iterator[str]:
+def _child_process(home: Path, port: int) -> Iterator[str]:
     # Settings meant for a real server, such as its database, must not reach this one.
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}
     with (
         (home / "server.log").open("wb") as log,
         subprocess.Popen(
-            [sys.executable, "-m", "steelcast_flows.runtime.server_process"],
+            [sys.executable, "-m", "steelcast_flows.runtime.server_process", str(port)],
             env={**inherited, **_SERVER_SETTINGS, "PREFECT_HOME": str(home.resolve())},
             cwd=home,
             stdin=subprocess.PIPE,
@@ -98,7 +101,7 @@ def _client_of(url: str) -> Iterator[None]:
 
 def _exempt_from_proxy(url: str) -> str:
     """`no_proxy`, so that a proxy meant for the data sources is not asked for our server."""
-    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")  # noqa: SIM112
+    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
     return exempt if exempt == "*" else f"{exempt},{urlsplit(url).netloc}".lstrip(",")
 
 

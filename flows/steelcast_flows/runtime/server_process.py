@@ -6,18 +6,20 @@ however the parent ends, so even SIGKILL leaves no orphan.
 
 import os
 import socket
+import sys
 import threading
 
 
-def main() -> None:
+def main(port: int) -> None:
+    """On a given port, be a whole server with a scheduler and a UI; on port 0, just the API."""
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    listener = socket.create_server(("127.0.0.1", 0))
+    listener = socket.create_server(("127.0.0.1", port))
     print(listener.getsockname()[1], flush=True)
 
     import uvicorn
     from prefect.server.api.server import create_app
 
-    app = create_app(ephemeral=True, final=True)
+    app = create_app(ephemeral=not port, final=True)
     uvicorn.Server(uvicorn.Config(app, log_level="error")).run(sockets=[listener])
     os._exit(0)  # Tidying up the interpreter would only make the parent wait.
 
@@ -28,4 +30,4 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]))

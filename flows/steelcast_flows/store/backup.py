@@ -44,6 +44,13 @@ def back_up(workspace: Workspace, to: Path | None = None) -> Path:
     return folder
 
 
+def left_out(workspace: Workspace) -> list[str]:
+    """What a workspace uses that a backup does not hold."""
+    outside = [file for file in _price_files(workspace) if not file.is_relative_to(workspace.root)]
+    parts = [f"{file}, which lies outside the workspace" for file in outside]
+    return [*parts, "the MLflow server's store"] if workspace.tracker.is_server else parts
+
+
 def _copy_databases(workspace: Workspace, folder: Path) -> None:
     storage = workspace.settings.storage
     for url, name in ((storage.database, DATABASE_FILE), (storage.mlflow, "mlflow.db")):
@@ -80,11 +87,14 @@ def _dump_postgres(setting: str, file: Path) -> None:
 
 
 def _copy_files(workspace: Workspace, folder: Path) -> None:
-    """The settings, and those of the user's price files that lie inside the workspace."""
-    blocks = workspace.settings.series.values()
-    for name in {FILE_NAME, *(block.path for block in blocks if isinstance(block, FileSeries))}:
-        file = Path(os.path.normpath(workspace.root / name))
+    for file in (workspace.root / FILE_NAME, *_price_files(workspace)):
         if file.is_relative_to(workspace.root) and file.is_file():
             copy = folder / file.relative_to(workspace.root)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(file, copy)
+
+
+def _price_files(workspace: Workspace) -> list[Path]:
+    blocks = workspace.settings.series.values()
+    names = {block.path for block in blocks if isinstance(block, FileSeries)}
+    return sorted(Path(os.path.normpath(workspace.root / name)) for name in names)

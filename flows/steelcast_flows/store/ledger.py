@@ -1,6 +1,7 @@
 """The forecasts that were issued. A correction is a new entry, and the original stays."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
+from steelcast.vintages import as_months
 from steelcast_flows.store.schema import ISSUED, LEDGER
 
 PRICE_COLUMNS = ["forecast", "lo80", "hi80", "lo95", "hi95"]
@@ -39,9 +41,15 @@ class Entry:
     forecast_checksum: str
     prices: dict[str, float]
     """The target's last months as they stood, from which a later rebase can be told."""
+    skill: str
+    """What the backtest said of the forecast, in a sentence."""
     notices: list[str]
     mlflow_run: str | None = None
+    """None until it is logged; empty if it never can be."""
     mlflow_link: str | None = None
+
+    def price_series(self) -> "pd.Series[float]":
+        return pd.Series(list(self.prices.values()), pd.PeriodIndex(list(self.prices), freq="M"))
 
 
 class Ledger:
@@ -57,19 +65,12 @@ class Ledger:
             rows = connection.execute(query).mappings().all()
         return [Entry(**{**row, "origin": pd.Period(row["origin"], "M")}) for row in rows]
 
-    def forecast(self, entry: Entry, model: str | None = None) -> pd.DataFrame:
+    def forecast(self, entry: Entry) -> pd.DataFrame:
         """The entry's rows of the forecast table, as they were issued."""
         query = sa.select(*ISSUED.c[*_STORED_COLUMNS]).where(ISSUED.c.entry == entry.id)
-        if model is not None:
-            query = query.where(ISSUED.c.model == model)
         with self._engine.connect() as connection:
             found = connection.execute(query.order_by(ISSUED.c.position)).all()
-        rows = pd.DataFrame(found, columns=_STORED_COLUMNS)
-        rows.insert(0, "target", entry.target)
-        rows.insert(2, "origin", entry.origin)
-        months = [entry.origin + horizon for horizon in rows["horizon"]]
-        rows.insert(4, "month", pd.PeriodIndex(months, freq="M"))
-        return rows.assign(actual=float("nan"))
+        return _forecast_table(entry.target, entry.origin, found)
 
     def append(self, entry: Entry, forecast: pd.DataFrame) -> None:
         rows = [
@@ -84,6 +85,22 @@ class Ledger:
         change = LEDGER.update().where(LEDGER.c.id == entry.id)
         with self._engine.begin() as connection:
             connection.execute(change.values(mlflow_run=run, mlflow_link=link))
+
+
+def no_forecasts() -> pd.DataFrame:
+    """A forecast table without rows."""
+    return _forecast_table("", pd.Period(ordinal=0, freq="M"), [])
+
+
+def _forecast_table(
+    target: str, origin: pd.Period, stored: Sequence[Sequence[Any]]
+) -> pd.DataFrame:
+    kinds = {"model": str, "horizon": int, **dict.fromkeys(PRICE_COLUMNS, float)}
+    rows = pd.DataFrame(list(stored), columns=_STORED_COLUMNS).astype(kinds)
+    rows.insert(0, "target", target)
+    rows.insert(2, "origin", origin)
+    rows.insert(4, "month", as_months(origin.ordinal + rows["horizon"].to_numpy()))
+    return rows.assign(actual=float("nan"))
 
 
 def forecast_checksum(forecast: pd.DataFrame) -> str:

@@ -41,6 +41,7 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text, nullable=False),
         sa.Column("forecast_checksum", sa.Text, nullable=False),
         sa.Column("prices", sa.JSON, nullable=False),
+        sa.Column("skill", sa.Text, nullable=False),
         sa.Column("notices", sa.JSON, nullable=False),
         sa.Column("mlflow_run", sa.Text),
         sa.Column("mlflow_link", sa.Text),

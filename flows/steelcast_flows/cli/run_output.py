@@ -1,0 +1,53 @@
+"""What a run prints when it ends."""
+
+import shlex
+
+import pandas as pd
+
+from steelcast_flows.export.terminal import notice, print_table, say
+from steelcast_flows.steps.summary import RunSummary, published
+
+_MOST_IN_FULL = 3
+
+
+def print_summary(summary: RunSummary) -> None:
+    if len(summary.shown) <= _MOST_IN_FULL:
+        for shown in summary.shown:
+            say()
+            print_table(published(shown.forecast), summary.heading(shown))
+            say(shown.skill)
+            say(shown.news)
+    else:
+        _print_a_line_each(summary)
+    notice(*summary.notices)
+    for alert in summary.alerts:
+        say(f"Alert: {alert}")
+    if not summary.reports:
+        return
+    workspace = summary.workspace
+    say()
+    if len(workspace.targets) > 1:
+        say(f"Overview: {workspace.overview}")
+    if len(summary.reports) <= _MOST_IN_FULL:
+        for report in summary.reports.values():
+            say(f"Report: {report}")
+    tracker, command = (
+        workspace.tracker,
+        f"steelcast ui --workspace {shlex.quote(str(workspace.root))}",
+    )
+    say(f"MLflow UI: {tracker.address}" + ("" if tracker.is_server else f", after `{command}`"))
+
+
+def _print_a_line_each(summary: RunSummary) -> None:
+    rows = [
+        {
+            "target": shown.target,
+            "origin": shown.origin,
+            **published(shown.forecast).iloc[-1][["month", "forecast", "lo80", "hi80"]],
+            "unit": summary.workspace.unit(shown.target),
+            "state": shown.news.split(":")[0].split(".")[0],
+        }
+        for shown in summary.shown
+    ]
+    say()
+    print_table(pd.DataFrame(rows), f"Each forecast's last month. {summary.workspace.banner}")

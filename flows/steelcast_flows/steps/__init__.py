@@ -1,0 +1,1 @@
+"""The steps of the monthly flow, as plain functions."""

@@ -1,0 +1,107 @@
+"""Turning plans into jobs, and collecting their results. One target's failure is its own."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from steelcast.monitoring.forecasts import FORECAST_KINDS
+from steelcast_flows.recipe import Recipe
+from steelcast_flows.runtime.workers import Workers
+from steelcast_flows.steps.context import report_context
+from steelcast_flows.steps.job import Job, Result
+from steelcast_flows.steps.planning import Plan
+from steelcast_flows.steps.run import Run, Shown
+from steelcast_flows.store.ledger import archive_checksum
+from steelcast_schemas.errors import SteelcastError
+
+# The job looks for drift itself, and a forecast's being issued settles the other two.
+_SETTLED_BY_THE_JOB = (*FORECAST_KINDS, "overdue", "failed_run")
+
+
+class Draft:
+    """A planned forecast with what is behind it. `result` is set once it has been computed."""
+
+    result: Result
+
+    def __init__(self, run: Run, plan: Plan) -> None:
+        workspace, entry = run.workspace, plan.entry
+        self.plan = plan
+        if entry:
+            self.recipe = Recipe.parse(entry.recipe)
+            archived = workspace.store.archive.read(self.recipe.archived, entry.archive_state)
+        else:
+            self.recipe = workspace.recipe(plan.target)
+            archived = run.observations(self.recipe.archived)
+        self.archive_checksum = archive_checksum(archived)
+        inputs = self.recipe.inputs(archived, plan.as_of, plan.origin)
+        outages = {name: why for name, why in run.outages.items() if name in self.recipe.archived}
+        self.notices = [] if entry else _circumstances(plan, list(outages))
+        context = None
+        if not run.dry_run:
+            context = report_context(workspace, inputs, outages, ignored=_SETTLED_BY_THE_JOB)
+            notices = entry.notices if entry else self.notices
+            context = replace(context, notices=[*notices, *context.notices])
+        name = f"{plan.target} from {plan.origin}"
+        self.job = Job(name, inputs, self.recipe.model, workspace.cache(plan.target), context)
+
+
+def forecast_all(run: Run, plans: Sequence[Sequence[Plan]], workers: Workers) -> Iterator[Draft]:
+    """Compute targets side by side, but each one's forecasts in turn: they build on each other."""
+    for wave in zip_longest(*plans):
+        for draft, outcome in workers.each(_drafts(run, wave), lambda draft: draft.job):
+            if isinstance(outcome, Exception):
+                _fail(run, draft.plan, outcome)
+                continue
+            draft.result = outcome
+            if draft.plan.current and not draft.plan.entry:
+                run.shown[draft.plan.target] = _shown(run, draft)
+            yield draft
+
+
+def _drafts(run: Run, wave: Sequence[Plan | None]) -> Iterator[Draft]:
+    for plan in filter(None, wave):
+        try:
+            draft = Draft(run, plan)
+        except SteelcastError as error:
+            _fail(run, plan, error)
+        else:
+            yield draft
+
+
+def _circumstances(plan: Plan, unfetched: Sequence[str]) -> list[str]:
+    notices = [f"{name} could not be fetched; its archived values were used." for name in unfetched]
+    if plan.revision:
+        notices.append(f"This is correction {plan.revision} of the forecast: {plan.reason}")
+    if plan.made_afterwards:
+        notices.append(
+            "This forecast was made afterwards, when later prices were known, and stays out of "
+            "the live record."
+        )
+    return notices
+
+
+def _shown(run: Run, draft: Draft) -> Shown:
+    plan, outlook = draft.plan, draft.result.outlook
+    if run.dry_run:
+        news = "Dry run: nothing was issued or stored."
+    elif plan.revision:
+        news = f"Reissued as of {plan.as_of}. The original stays in the ledger."
+    else:
+        news = f"Issued as of {plan.as_of}."
+    notices = [*draft.notices, *outlook.notices]
+    return Shown(plan.target, plan.origin, outlook.forecast, news, draft.result.skill, notices)
+
+
+def _fail(run: Run, plan: Plan, error: Exception) -> None:
+    reason = explain(error)
+    if plan.current:
+        run.failures[plan.target] = reason
+    else:
+        run.note(plan.target, f"The forecast from {plan.origin} could not be made. {reason}")
+
+
+def explain(error: Exception) -> str:
+    """One line, also for an error that nobody foresaw."""
+    if isinstance(error, SteelcastError):
+        return str(error)
+    return " ".join(f"{type(error).__name__}: {error}".split())

@@ -1,0 +1,77 @@
+"""One run: what was asked of it, and what it has found so far."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+
+from steelcast_flows.workspace import Workspace
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import resolve
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """The forecast that a run ends with for one target."""
+
+    target: str
+    origin: pd.Period
+    forecast: pd.DataFrame
+    """The forecast table, with a row for each model and horizon."""
+    news: str
+    """Whether it was issued now, earlier or not at all."""
+    skill: str
+    notices: Sequence[str]
+
+
+# Not a dataclass, which Prefect would search through before every task.
+class Run:
+    """Making one checks the request and changes nothing."""
+
+    def __init__(
+        self,
+        workspace: str,
+        as_of: date | str | None,
+        from_files: str | None,
+        reissue: str | None,
+        dry_run: bool,
+        accept: Sequence[str] | None,
+        targets: Sequence[str] | None,
+    ) -> None:
+        self.workspace = Workspace.open(workspace)
+        self.settings = self.workspace.settings
+        self.tracker = self.workspace.tracker
+        self.as_of = self.workspace.as_of(as_of)
+        self.backdated = self.as_of < self.workspace.today()
+        self.from_files = Path(from_files) if from_files else None
+        self.reissue = reissue
+        self.dry_run = dry_run
+        self.accept = {resolve(name, self.settings.series, "series") for name in accept or ()}
+        chosen = dict.fromkeys(map(self.workspace.target, targets or ()))
+        self.targets = tuple(chosen) or self.workspace.targets
+        if reissue is not None and not reissue.strip():
+            raise SteelcastError("A correction needs a reason. Write one after --reissue.")
+
+        self.replay = False
+        """Whether the run is dated before the archive's last ingestion."""
+        self.unstored: dict[str, pd.DataFrame] = {}
+        """For each series, new observations that are not in the archive."""
+        self.outages: dict[str, str] = {}
+        self.failures: dict[str, str] = {}
+        self.mlflow_failure: str | None = None
+        self.notices: list[str] = []
+        self.shown: dict[str, Shown] = {}
+
+    @property
+    def sound_targets(self) -> list[str]:
+        return [target for target in self.targets if target not in self.failures]
+
+    def observations(self, series: Collection[str]) -> pd.DataFrame:
+        """These series as the archive has them, or would have with what the run holds."""
+        unstored = [self.unstored[name] for name in series if name in self.unstored]
+        return pd.concat([self.workspace.store.archive.read(series), *unstored], ignore_index=True)
+
+    def note(self, target: str, text: str) -> None:
+        self.notices.append(f"{target}: {text}" if len(self.targets) > 1 else text)
