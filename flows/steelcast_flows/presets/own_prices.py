@@ -78,7 +78,9 @@ def _columns(prices: OwnPrices) -> tuple[list[str], list[str], list[str]]:
         drivers = list(read_table(prices.file, prices.reading, asked).table.columns)
     targets = [column for column in file.table.columns if column not in drivers]
     if not targets:
-        raise SteelcastError("No column is left to forecast. Name fewer --drivers.")
+        raise SteelcastError(
+            "No column is left to forecast. A target cannot be among the --drivers."
+        )
     slips = [line for name, values in file.table.items() for line in find_slips(str(name), values)]
     return targets, drivers, [*file.notices, *slips]
 

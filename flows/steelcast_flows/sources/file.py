@@ -36,7 +36,11 @@ def _read_together(group: Sequence[FileSeries], context: Context) -> list[Outcom
         # Halving finds a bad column in few readings, and spares the good ones.
         half = len(group) // 2
         return _read_together(group[:half], context) + _read_together(group[half:], context)
-    return [Download(values, notices=file.notices) for _, values in file.table.items()]
+    # The notices are about the file, so one of its columns carries them.
+    return [
+        Download(values, notices=() if position else file.notices)
+        for position, (_, values) in enumerate(file.table.items())
+    ]
 
 
 def read_stand_ins(

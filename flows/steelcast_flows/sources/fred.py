@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast_flows.sources.http import Account, Refused, Service
-from steelcast_flows.sources.periods import monthly_means, numbers
+from steelcast_flows.sources.periods import by_day, numbers
 from steelcast_flows.sources.source import Context, Download, Outage, Outcome
 from steelcast_schemas.series import ServiceSeries
 
@@ -60,7 +60,7 @@ class _Fred:
         if days.has_duplicates:
             raise ValueError("a date appears twice")
         if not days.is_month_start.all():
-            return Download(monthly_means(days, values, self.context.today))
+            return Download(by_day(days, values, self.context.today))
         # FRED dates a period by its first day and lists missing ones, so spacing gives its length.
         months = days.to_period("M")
         span = int(np.gcd.reduce(np.diff(months.astype("int64")))) or 1

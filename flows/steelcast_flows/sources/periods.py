@@ -6,9 +6,9 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from steelcast_flows.files.averaging import stops_early
+
 _MISSING = (None, "", ".", "NaN")
-# A weekend and a public holiday can end a month's trading this many days early.
-_LONGEST_BREAK = 4
 
 
 def numbers(texts: Iterable[str | None]) -> list[float]:
@@ -33,13 +33,10 @@ def _last_month(label: str) -> pd.Period:
     return pd.Period(date(int(year), month, 1), "M")
 
 
-def monthly_means(days: pd.DatetimeIndex, values: list[float], today: date) -> "pd.Series[float]":
-    """Average daily or weekly values, without a last month that is not all there yet."""
-    known = pd.Series(values, days, dtype=float).dropna().sort_index()
-    days = pd.DatetimeIndex(known.index)
-    means = known.groupby(days.to_period("M")).mean()
-    if len(days) < 2:
-        return means.iloc[:0]
-    step = max(pd.Timedelta(days=_LONGEST_BREAK), pd.Timedelta(days.diff().median()))
-    unfinished = min(pd.Timestamp(today), days[-1] + step).to_period("M")
-    return means[means.index < unfinished]
+def by_day(days: pd.DatetimeIndex, values: list[float], today: date) -> "pd.Series[float]":
+    """Average daily or weekly values to months, without a last month that is not all there."""
+    known = pd.Series(values, days, dtype=float).dropna()
+    means = known.groupby(pd.DatetimeIndex(known.index).to_period("M")).mean()
+    if len(known) and stops_early(known.index.to_numpy("datetime64[D]")):
+        means = means.iloc[:-1]
+    return means[means.index < pd.Period(today, "M")]

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from steelcast_flows.sources.http import Account, Service
-from steelcast_flows.sources.periods import by_period, monthly_means, numbers
+from steelcast_flows.sources.periods import by_period, by_day, numbers
 from steelcast_flows.sources.source import Context, Download, Outage, Outcome
 from steelcast_schemas.series import TcmbSeries
 
@@ -53,7 +53,7 @@ class _Evds:
         values = numbers(item[field] for item in items)
         if daily:
             days = pd.DatetimeIndex(pd.to_datetime(labels, format="%d-%m-%Y"))
-            by_month = monthly_means(days, values, self.context.today)
+            by_month = by_day(days, values, self.context.today)
         else:
             by_month = by_period(labels, values)
         return Download(by_month, title=self._title(series) if self.context.checking else "")

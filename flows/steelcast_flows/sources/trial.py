@@ -37,7 +37,8 @@ def try_series(
     results = fetch_all(
         series, settings.services, folder=folder, from_files=from_files, today=today, checking=True
     )
-    rows, failures = [], defaultdict(list)
+    rows: list[tuple[object, ...]] = []
+    failures = defaultdict(list)
     notices: list[str] = []
     for name, block in series.items():
         result = results.get(name) or _derived(name, series, results)
