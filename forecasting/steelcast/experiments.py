@@ -54,7 +54,7 @@ class Experiment:
     table: pd.DataFrame
     """Each trial's published forecasts on the rows that all share; `model` is the trial's name."""
     summary: pd.DataFrame
-    """A row a trial: its accuracy, `mape_ratio, hln, hln_p, holm_p` against `current`, `verdict`."""
+    """Each trial's accuracy, `mape_ratio, hln, hln_p, holm_p` against `current`, and `verdict`."""
     notices: tuple[str, ...]
 
     @property

@@ -1,10 +1,10 @@
 """What an alert looks like, and where alerts go."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Literal
 from uuid import uuid4
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from steelcast_schemas.section import Section
 
@@ -21,19 +21,25 @@ Kind = Literal[
     "failed_run",
 ]
 Event = Literal["opened", "cleared"]
-VariableName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
 
 class AlertSettings(Section):
     """The `[alerts]` block. A channel's URL is a secret, so only its variable is named here."""
 
-    channels: tuple[VariableName, ...] = Field(
+    channels: tuple[str, ...] = Field(
         ("STEELCAST_WEBHOOK_URL", "STEELCAST_SLACK_URL", "STEELCAST_EMAIL_URL"),
         description="Environment variables that each hold one channel's URL; unset ones are idle.",
     )
     mute: tuple[Kind, ...] = Field(
         (), description="Kinds of alert that are shown but never sent to a channel."
     )
+
+    @field_validator("channels")
+    @classmethod
+    def _names_only(cls, channels: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(name.isidentifier() for name in channels):
+            raise ValueError("put each URL in an environment variable, and list only its name.")
+        return channels
 
 
 class Finding(BaseModel):

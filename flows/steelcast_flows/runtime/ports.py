@@ -10,5 +10,5 @@ def require_free(port: int) -> None:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError:
         raise SteelcastError(
-            f"Port {port} is in use or not allowed. Stop what uses it, or choose another with --port."
+            f"Port {port} is not free. Stop what uses it, or choose another with --port."
         ) from None

@@ -9,12 +9,14 @@ import pandas as pd
 
 from steelcast.backtesting import Progress
 from steelcast.experiments import CURRENT, Experiment, Trial, run_experiment
+from steelcast.history import History
 from steelcast.monthly_table import parse_month
 from steelcast.version import code_version
 from steelcast_flows.tracking.runs import Content, markdown_text, writing_run
 from steelcast_flows.tracking.scores import Scores, pairwise_tests
 from steelcast_flows.tracking.tracker import Logged, Tracker
 from steelcast_flows.workspace import Workspace
+from steelcast_schemas.names import resolve
 
 _ABOUT = "Changed settings, backtested against the current ones. Nothing here was issued."
 _GUIDE = (
@@ -35,10 +37,20 @@ def experiment_on_workspace(
     """`steelcast.experiment` on a workspace's archive and settings. It stores nothing."""
     opened = Workspace.open(workspace)
     name = opened.target(target)
+    settings, block = opened.settings, opened.settings.targets[name]
+
+    def history_with(drivers: Sequence[str]) -> History:
+        others = [series for series in settings.series if series != block.series]
+        chosen = dict.fromkeys(resolve(driver, others, "driver") for driver in drivers)
+        targets = {name: block.model_copy(update={"drivers": tuple(chosen)})}
+        return Workspace(opened.root, settings.model_copy(update={"targets": targets})).history(
+            name
+        )
+
     return run_experiment(
-        lambda drivers: opened.inputs(name, drivers=drivers).history(),
-        opened.settings.targets[name].drivers,
-        opened.settings.model,
+        history_with,
+        block.drivers,
+        settings.model,
         vary,
         parse_month(first_origin),
         parse_month(last_origin),

@@ -145,8 +145,8 @@ def _description(
     outlook: Outlook, last: "pd.Series[float]", verdict: str, alerts: Sequence[Finding]
 ) -> str:
     heading = (
-        f"From {outlook.prices.iloc[-1]:,.2f} in {outlook.origin} to **{last['forecast']:,.2f}** in "
-        f"{last['month']} (80% interval {last['lo80']:,.2f} to {last['hi80']:,.2f}). {verdict}"
+        f"From {outlook.prices.iloc[-1]:,.2f} in {outlook.origin} to **{last['forecast']:,.2f}** "
+        f"in {last['month']} (80% interval {last['lo80']:,.2f} to {last['hi80']:,.2f}). {verdict}"
     )
     points = [f"- **Alert:** {markdown_text(summary(alert))}" for alert in alerts]
     points += [f"- {markdown_text(notice)}" for notice in outlook.notices]

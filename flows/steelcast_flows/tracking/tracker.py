@@ -126,7 +126,12 @@ class Tracker:
         database.follow_move(uri, self.artifacts)
         return client
 
-    def _cause(self, error: Exception) -> str:
+    def _cause(self, error: BaseException) -> str:
+        """The innermost error's words, on one line and without the password."""
+        while inner := error.__cause__ or (
+            None if error.__suppress_context__ else error.__context__
+        ):
+            error = inner
         text = str(error) or type(error).__name__
         credentials = (self.uri or "").partition("://")[2].rpartition("@")[0]
         if password := credentials.partition(":")[2]:
