@@ -5,6 +5,7 @@ that it is made of is, and nothing published later rescales it.
 """
 
 from collections.abc import Callable, Mapping
+from graphlib import TopologicalSorter
 
 import numpy as np
 import pandas as pd
@@ -12,15 +13,17 @@ import pandas as pd
 from steelcast.arrays import Floats
 from steelcast.vintages import Vintages, as_months, ordinals
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.series import DerivedSeries, Series, with_inputs
+from steelcast_schemas.series import DerivedSeries, Series
 
 _CHAIN_BASE = 100.0
 
 
 def add_derived(observations: pd.DataFrame, series: Mapping[str, Series]) -> pd.DataFrame:
     """`observations` with the rows of each derived series in `series`, in place of any it had."""
-    for name in with_inputs(series, series):
-        if isinstance(recipe := series[name], DerivedSeries):
+    recipes = {name: one for name, one in series.items() if isinstance(one, DerivedSeries)}
+    order = TopologicalSorter({name: recipe.inputs for name, recipe in recipes.items()})
+    for name in order.static_order():
+        if recipe := recipes.get(name):
             observations = observations[observations["series"] != name]
             inputs = [observations[observations["series"] == one] for one in recipe.inputs]
             if all(len(rows) for rows in inputs):

@@ -7,10 +7,8 @@ import pytest
 from steelcast.derived import add_derived
 from steelcast.vintages import as_known
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.series import DerivedSeries, PublishedSeries
+from steelcast_schemas.series import DerivedSeries
 from steelcast_schemas.tables import OBSERVATIONS, validate
-
-READ = dict.fromkeys("ab", PublishedSeries(source="file"))
 
 
 def archive(*rows):
@@ -30,7 +28,7 @@ def recipe(operation, inputs, **more):
 
 def derive(rows, operation, **more):
     inputs = "a" if operation == "chain" else "ab"
-    return add_derived(rows, READ | {"d": recipe(operation, inputs, **more)})
+    return add_derived(rows, {"d": recipe(operation, inputs, **more)})
 
 
 def on_day(observations, day):
@@ -71,7 +69,7 @@ def test_a_splice_needs_a_common_month():
 
 
 def test_a_derived_series_can_be_an_input_and_an_absent_input_gives_nothing():
-    series = {"d": recipe("product", "cb"), "c": recipe("product", "ab")} | READ
+    series = {"d": recipe("product", "cb"), "c": recipe("product", "ab")}
     assert on_day(add_derived(archive(("a", 1, 2, 1), ("b", 1, 3, 1)), series), 1) == {1: 18}
     assert add_derived(archive(("a", 1, 2, 1)), series)["series"].tolist() == ["a"]
 

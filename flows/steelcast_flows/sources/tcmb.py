@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from steelcast_flows.sources.http import Account, Service
-from steelcast_flows.sources.periods import by_period, by_day, numbers
+from steelcast_flows.sources.periods import by_day, by_period, numbers
 from steelcast_flows.sources.source import Context, Download, Outage, Outcome
 from steelcast_schemas.series import TcmbSeries
 
