@@ -7,11 +7,14 @@ import typer
 
 from steelcast_flows.cli.file_options import File, with_plain_file_options
 from steelcast_flows.cli.options import Out
+from steelcast_schemas.errors import SteelcastError
 
 if TYPE_CHECKING:
     from steelcast_schemas.reading import ReadOptions
 
 _DEFAULT_HORIZON = 12
+# Columns that would make one table too wide for a terminal, by their prefix.
+_SIDE_TABLES = {"season_": "Seasonal terms", "theta_": "ARIMA form", "rc_": "Random coefficient"}
 
 
 @with_plain_file_options
@@ -63,19 +66,28 @@ def trend(
     """
     from steelcast.smoothing.table import Trends
     from steelcast_flows.export.tables import write_table
-    from steelcast_flows.export.terminal import notice, print_table
+    from steelcast_flows.export.terminal import notice, print_table, say
     from steelcast_flows.files.reader import read_plain
 
+    if out and forecast_out and out.resolve() == forecast_out.resolve():
+        raise SteelcastError("--out and --forecast-out name one file. Give each its own.")
     data = read_plain(file, reading, column)
     notice(*data.notices)
     trends = Trends.of(data.table, initial, season, variance)
     notice(*trends.notices)
-    results = [("Damped trend", trends.parameters(random_coefficient, arima), out)]
+    parameters, forecasts = trends.parameters(random_coefficient, arima), None
     if horizon is not None or forecast_out:
         ahead = _DEFAULT_HORIZON if horizon is None else horizon
         forecasts = trends.forecasts(ahead, random_coefficient, seed)
-        results.append(("Forecasts", forecasts, forecast_out))
-    for title, table, path in results:
-        if path:
+
+    shown = parameters.set_index("series")
+    print_table(shown.loc[:, ~shown.columns.str.startswith(tuple(_SIDE_TABLES))], "Damped trend")
+    others = {title: shown.filter(like=prefix) for prefix, title in _SIDE_TABLES.items()}
+    for title, table in {**others, "Forecasts": forecasts}.items():
+        if table is not None and not table.empty:
+            say()
+            print_table(table, title)
+    for table, path in (parameters, out), (forecasts, forecast_out):
+        if table is not None and path:
             write_table(table, path)
-        print_table(table, title)
+            say(f"Wrote {path}")

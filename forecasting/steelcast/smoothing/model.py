@@ -80,4 +80,4 @@ class DampedTrend:
     def forecast(self, state: State, horizon: int) -> Floats:
         """`l + (phi + phi^2 + ... + phi^h) b + s` for h = 1 to `horizon`."""
         damped = np.cumsum(self.phi ** np.arange(1, horizon + 1, dtype=float))
-        return state.level + damped * state.slope + np.resize(state.season, horizon)
+        return np.asarray(state.level + damped * state.slope + np.resize(state.season, horizon))

@@ -75,7 +75,7 @@ def _along(points: Floats, step: Floats) -> Floats:
     """Points (m, 3, k) to try: a long step, Newton's, and one that stops short or at a bound."""
     room = np.where(step > 0, 1 - points, points)
     to_bound = np.where(room > 0, room / (np.abs(step) + 1e-300), 1).min(axis=1)
-    lengths = np.empty((len(points), 3, 1))
-    lengths[:] = [[2.5], [1], [0]]
+    lengths = np.ones((len(points), 3, 1))
+    lengths[:, 0, 0] = 2.5
     lengths[:, 2, 0] = np.where(to_bound < 1, to_bound * (1 + 1e-9), 0.3)
     return (points[:, None] + lengths * step[:, None]).clip(0, 1)

@@ -22,7 +22,7 @@ class Paths:
 
     def expected(self, kept: Floats | float) -> Floats:
         """The next value without its error, if the share `kept` of the slope survives."""
-        return self.level + kept * self.slope + self.season[0]
+        return np.asarray(self.level + kept * self.slope + self.season[0])
 
     def advance(self, kept: Floats | float, gains: tuple[float, ...], errors: Floats) -> None:
         """Move one period on."""

@@ -54,7 +54,7 @@ def match_random_coefficient(
     wanted = spectrum(model.gains)
 
     def log_ratio(free: Floats) -> Floats:
-        return np.log(wanted / (spectrum(as_gains(free)) + restarts * free[1] ** 2))
+        return np.asarray(np.log(wanted / (spectrum(as_gains(free)) + restarts * free[1] ** 2)))
 
     def shape_gap(free: Floats) -> Floats:
         ratio = log_ratio(free)

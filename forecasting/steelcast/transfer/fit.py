@@ -56,20 +56,21 @@ class TransferFit:
     def fitted(self, y: Floats | None = None, x: Floats | None = None) -> Floats:
         """One-step forecasts of y (n,), NaN for the first `specification.lead_in`."""
         y, x = self._data(y, x)
-        return y - np.concatenate([np.full(self.specification.lead_in, np.nan), self._errors(y, x)])
+        unknown = np.full(self.specification.lead_in, np.nan)
+        return np.asarray(y - np.concatenate([unknown, self._errors(y, x)]))
 
     def forecast(self, future: Floats, y: Floats | None = None, x: Floats | None = None) -> Floats:
         """Forecasts (h,) of the months after y, in which the drivers take `future` (h, k)."""
         y, x = self._data(y, x)
         polynomials = self.estimate.polynomials
         # Guess no change, then take away the effect of the shocks that this guess would need.
-        guess = np.full(len(future), y[-1])
+        guess = np.full(len(future), y[-1], dtype=float)
         errors = self._errors(np.concatenate([y, guess]), np.concatenate([x, future]))
         effect = multiply(errors[len(errors) - len(future) :], polynomials["ma"])
         effect = divide(divide(effect, polynomials["ar"]), seasonal_polynomial(polynomials))
         for _ in range(self.specification.d):
             effect = effect.cumsum()
-        return guess - effect
+        return np.asarray(guess - effect)
 
     def coefficients(self, names: Sequence[str]) -> pd.DataFrame:
         """One row a coefficient: `variable, term, lag, coefficient, se, t, p`.
@@ -84,8 +85,8 @@ class TransferFit:
         values = np.concatenate([self.estimate.linear, *self.estimate.polynomials.values()])
         table = pd.DataFrame(self._labels(names), columns=["variable", "term", "lag"])
         table["coefficient"] = values
-        table["se"] = self.sigma * np.sqrt(inverse.diagonal())
-        table["se"] = table["se"].where(jacobian.any(axis=1))  # a constant driver says nothing
+        varies = jacobian.any(axis=1)  # a constant driver says nothing of its coefficient
+        table["se"] = np.where(varies, self.sigma * np.sqrt(inverse.diagonal()), np.nan)
         table["t"] = table["coefficient"] / table["se"]
         table["p"] = 2 * stdtr(self._degrees_of_freedom, -table["t"].abs())
         table = table[table["term"] != "start"]

@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from steelcast.smoothing.fit import fit_damped_trend
+from steelcast.smoothing.table import trend, trend_forecast
+from steelcast_schemas.errors import SteelcastError
+
+
+@pytest.fixture
+def table():
+    """Synthetic columns of different lengths."""
+    walk = 100 + np.random.default_rng(0).normal(size=30).cumsum()
+    table = pd.DataFrame({"label": "x", "walk": walk, "line": np.arange(30.0), "short": 1.0})
+    table.loc[[0, 1, 10, 29], "line"] = np.nan
+    table.loc[4:, "short"] = np.nan
+    return table
+
+
+def test_each_column_is_fitted_on_its_own_span_and_what_was_done_is_told(table):
+    result = trend(table)
+    walk, line = result.itertuples()
+    assert (line.series, line.name, line.n) == ("line", "Straight line", 27)
+    assert (line.level, line.slope) == pytest.approx((28, 1))
+    assert walk.level == fit_damped_trend(table["walk"].to_numpy()).state.level
+    gaps, short = result.attrs["notices"]
+    assert "'line' has gaps: interpolated 1" in gaps
+    assert "'short' is left out: it has 4 values" in short
+
+
+def test_forecasts_follow_the_states_and_lie_inside_their_intervals(table):
+    row = trend(table["walk"]).iloc[0]
+    result = trend_forecast(table["walk"], horizon=3, random_coefficient=True)
+    expected = row["level"] + row["slope"] * np.cumsum(row["phi"] ** np.arange(1, 4))
+    np.testing.assert_allclose(result["forecast"], expected)
+    assert (np.diff(result[["lo95", "lo80", "forecast", "hi80", "hi95"]]) > 0).all()
+
+
+def test_a_table_without_a_usable_column_is_refused(table):
+    with pytest.raises(SteelcastError, match="'short' has 4 values and needs 5"):
+        trend(table[["short"]])
+    with pytest.raises(SteelcastError, match="5 or more numbers"):
+        trend(table[["label"]])
