@@ -1,21 +1,49 @@
-"""From a file to a table."""
+"""From a file to a table, for every command and for the `file` source.
 
-from collections.abc import Sequence
+load -> layout (which way the table runs, its header) -> series (the columns asked for)
+     -> rows (data, not totals or notes) -> numbers and dates -> monthly
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from steelcast_schemas.names import resolve
+from steelcast_flows.files.date_columns import DateColumn
+from steelcast_flows.files.date_order import read_dates
+from steelcast_flows.files.headers import find_column, matches
+from steelcast_flows.files.layout import find_table
+from steelcast_flows.files.load import load_sheets
+from steelcast_flows.files.monthly import monthly_table
+from steelcast_flows.files.rows import date_column_of, dated_rows, plain_rows, rows_where
+from steelcast_flows.files.series import (
+    Series,
+    main_series,
+    named_series,
+    numeric_series,
+    values_of,
+)
+from steelcast_flows.files.sheet import text_of
+from steelcast_flows.files.table import Table
+from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions
+
+_FORECAST_LABELS = ("target", "model")
+_FORECAST_MONTHS = ("origin", "month")
+_FORECAST_NUMBERS = ("horizon", "forecast", "lo80", "hi80", "lo95", "hi95", "actual")
 
 
 @dataclass(frozen=True)
 class MonthlyFile:
     table: pd.DataFrame
+    """Floats by month, with every month from the first to the last."""
     notices: tuple[str, ...] = ()
     quarterly: frozenset[str] = frozenset()
+    """The columns with one value a quarter, filed under its last month."""
 
 
 @dataclass(frozen=True)
@@ -24,25 +52,21 @@ class PlainFile:
     notices: tuple[str, ...] = ()
 
 
-def _numeric(frame: pd.DataFrame, columns: Sequence[str] | None) -> pd.DataFrame:
-    if columns is None:
-        return frame.select_dtypes("number").astype(float)
-    return frame[[resolve(name, frame.columns) for name in columns]].astype(float)
-
-
 def read_table(
     path: Path,
     options: ReadOptions | None = None,
     columns: Sequence[str] | None = None,
     today: date | None = None,
 ) -> MonthlyFile:
-    frame = pd.read_csv(path, index_col=0, na_values=["."], float_precision="round_trip")
-    months = pd.DatetimeIndex(pd.to_datetime(frame.index)).to_period("M")
-    table = _numeric(frame, columns).set_axis(months).sort_index()
-    quarterly = all(table.index.month % 3 == 1)  # type: ignore[attr-defined]
-    table = table.shift(2 * quarterly, freq="M")
-    calendar = pd.period_range(table.index[0], table.index[-1], name="month")
-    return MonthlyFile(table.reindex(calendar), (), frozenset(table.columns if quarterly else ()))
+    """Read the named columns, in that order and under the file's spelling, or all with numbers.
+
+    Rows dated after `today`, and a month that is not over, are left out with a notice.
+    """
+    options = options or ReadOptions()
+    with _opened(path, options, columns, dated=True) as (table, notices):
+        chosen = _series(table, columns, options, notices)
+        frame, quarterly = monthly_table(table, chosen, options, today or date.today(), notices)
+    return MonthlyFile(frame, tuple(notices), quarterly)
 
 
 def read_series(
@@ -51,15 +75,133 @@ def read_series(
     column: str | None = None,
     today: date | None = None,
 ) -> MonthlyFile:
-    return read_table(path, options, None if column is None else [column], today)
+    """Read one column, which need not be named if the file leaves no doubt."""
+    if column is not None:
+        return read_table(path, options, [column], today)
+    options = options or ReadOptions()
+    with _opened(path, options, None, dated=True) as (table, notices):
+        chosen = [main_series(table, options, notices)]
+        frame, quarterly = monthly_table(table, chosen, options, today or date.today(), notices)
+    return MonthlyFile(frame, tuple(notices), quarterly)
 
 
 def read_plain(
     path: Path, options: ReadOptions | None = None, columns: Sequence[str] | None = None
 ) -> PlainFile:
-    return PlainFile(_numeric(pd.read_csv(path, float_precision="round_trip"), columns))
+    """Read columns of numbers row by row. Dates, if there are any, only put the rows in order."""
+    options = options or ReadOptions()
+    with _opened(path, options, columns, dated=False) as (table, notices):
+        table = plain_rows(table, notices)
+        table = _oldest_first(table.take(rows_where(table, options.where)), options, notices)
+        chosen = _series(table, columns, options, notices)
+        values = values_of(table, chosen, options)
+    return PlainFile(pd.DataFrame(values, columns=[s.name for s in chosen]), tuple(notices))
 
 
 def read_forecasts(path: Path, options: ReadOptions | None = None) -> pd.DataFrame:
-    frame = pd.read_csv(path, float_precision="round_trip")
-    return frame.astype({"origin": "period[M]", "month": "period[M]"})
+    """Read the long table of forecasts, as it was written or as a spreadsheet saved it again."""
+    options = options or ReadOptions()
+    with _opened(path, options, None, dated=False, needs=_forecast_columns) as (table, notices):
+        at = _forecast_columns(table)
+        table, _ = dated_rows(table, DateColumn(at["origin"]), [at["forecast"]], options, notices)
+        table = table.take(rows_where(table, options.where))
+        found: dict[str, object] = {}
+        for name, position in at.items():
+            cells = table.body.cells[:, position]
+            if name in _FORECAST_LABELS:
+                found[name] = [text_of(cell) for cell in cells]
+            elif name in _FORECAST_MONTHS:
+                months = read_dates(cells, options.date_order, table.body.place).months
+                found[name] = pd.PeriodIndex.from_ordinals(months.astype(np.int64), freq="M")
+            else:
+                found[name] = values_of(table, [Series(name, position)], options)[:, 0]
+        frame = pd.DataFrame(found)
+        if (bad := (frame["horizon"] % 1 != 0) | frame["month"].isna()).any():
+            place = table.body.place(int(bad.to_numpy().argmax()))
+            raise SteelcastError(f"The horizon or the month in {place} is not valid. Correct it.")
+    return frame.astype({"horizon": int})
+
+
+@contextmanager
+def _opened(
+    path: Path,
+    options: ReadOptions,
+    columns: Sequence[str] | None,
+    dated: bool,
+    needs: Callable[[Table], object] = lambda table: None,
+) -> Iterator[tuple[Table, list[str]]]:
+    """Give the one table that fits the request, and name the file in any error."""
+    place = str(path)
+    try:
+        sheets = load_sheets(Path(path), options)
+        fitting, misfits = [], []
+        for sheet in sheets:
+            progress = 0
+            try:
+                table = find_table(sheet, options)
+                if dated and not table.date_columns:
+                    date_column_of(table, options, [])
+                progress = len(table.body.cells)
+                needs(table)
+                if len(sheets) > 1:
+                    _series(table, columns, options, [])
+                fitting.append(table)
+            except SteelcastError as error:
+                misfits.append((progress, sheet.name, error))
+        if not fitting:
+            empty = (0, None, SteelcastError("It has no visible sheet. Name one with --sheet."))
+            _, name, reason = max(misfits, key=lambda misfit: misfit[0], default=empty)
+            place += f", sheet '{name}'" * (len(sheets) > 1)
+            raise reason
+        table = _only_one(fitting)
+        notices = list(table.body.notices)
+        if len(sheets) > 1:
+            place += f", sheet '{table.body.name}'"
+            notices.append(f"Read sheet '{table.body.name}' (see --sheet).")
+        yield table, notices
+    except SteelcastError as error:
+        error.args = (f"{place}: {error}",)
+        raise
+
+
+def _only_one(tables: list[Table]) -> Table:
+    # A cover sheet may happen to hold a date and a number.
+    tables = [table for table in tables if len(table.body.cells) > 2] or tables
+    if len(tables) > 1:
+        names = ", ".join(f"'{table.body.name}'" for table in tables)
+        raise SteelcastError(f"The sheets {names} each hold such a table. Choose one with --sheet.")
+    return tables[0]
+
+
+def _series(
+    table: Table, columns: Sequence[str] | None, options: ReadOptions, notices: list[str]
+) -> list[Series]:
+    if columns is None:
+        return numeric_series(table, options)
+    return named_series(table, columns, options, notices)
+
+
+def _oldest_first(table: Table, options: ReadOptions, notices: list[str]) -> Table:
+    if not (table.date_columns or options.date_column):
+        return table
+    column = date_column_of(table, options, []) if options.date_column else table.date_columns[0]
+    # Dates that cannot be settled are no reason to refuse a table that needs none.
+    with suppress(SteelcastError):
+        table, dates = dated_rows(table, column, table.other_columns, options, notices)
+        days = pd.Index(dates.days)
+        if not days.is_monotonic_increasing and (days.is_unique or days.is_monotonic_decreasing):
+            notices.append("The rows were put in order of date.")
+            return table.take(np.argsort(dates.days, kind="stable"))
+    return table
+
+
+def _forecast_columns(table: Table) -> dict[str, int]:
+    """Where the forecast table's columns are. Those of the intervals may be absent."""
+    names = (*_FORECAST_LABELS, "origin", "horizon", "month", *_FORECAST_NUMBERS[1:])
+    present = [name for name in names if matches(name, table.headings)]
+    if absent := [name for name in names if name not in present and name[-1].isalpha()]:
+        raise SteelcastError(
+            f"It lacks the column{'s' * (len(absent) > 1)} {', '.join(absent)}. "
+            "Give a table written by `steelcast backtest --out`."
+        )
+    return {name: find_column(name, table.headings) for name in present}

@@ -1,0 +1,36 @@
+"""Opening a file by what it holds, since exports are often named for another format."""
+
+from pathlib import Path
+
+from steelcast_flows.files.limits import MOST_BYTES, check_limit
+from steelcast_flows.files.sheet import Sheet
+from steelcast_flows.files.text import text_sheet
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.reading import ReadOptions
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_SIGNATURES = (b"%PDF", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff", b"PAR1", b"SQLite format")
+
+
+def load_sheets(path: Path, options: ReadOptions) -> list[Sheet]:
+    """The sheets that could hold the table: one for a text file."""
+    data = _bytes_of(path)
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        from steelcast_flows.files.workbook import workbook_sheets
+
+        return workbook_sheets(data, options)
+    if data.startswith(_OTHER_SIGNATURES):
+        raise SteelcastError("It is not a CSV file or a workbook. Unpack it, or export it as one.")
+    return [text_sheet(data, options)]
+
+
+def _bytes_of(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            check_limit(path.stat().st_size, MOST_BYTES, "bytes")
+            # A pipe has no size, so the limit is applied to what arrives too.
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise SteelcastError(f"{error.strerror}. Give the path of a file you can read.") from None
+    check_limit(len(data), MOST_BYTES, "bytes")
+    return data

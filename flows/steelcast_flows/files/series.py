@@ -1,0 +1,152 @@
+"""Which series a table offers, and which of them the user asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from steelcast.arrays import Floats
+from steelcast_flows.files import words
+from steelcast_flows.files.headers import find_column, listed, matches
+from steelcast_flows.files.numbers import NumberReader, holds_numbers, is_missing
+from steelcast_flows.files.rows import rows_labelled
+from steelcast_flows.files.sheet import text_of
+from steelcast_flows.files.table import Table
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import fold
+from steelcast_schemas.reading import ReadOptions
+
+_COUNTER_NAMES = {"", "#", "no", "nr", "n", "t", "i", "id", "index", "row", "obs", "step", "sira"}
+_COUNTER_NAMES |= {"sirano", "unnamed:0"}
+_VALUE_NAMES = ("obsvalue", "value", "observationvalue", "deger")
+_CLOSE_NAMES = ("close", "close*", "close/last", "price", "last", "settle", "simdi", "son")
+_HIGH_NAMES = {"high", "yuksek"}
+
+
+class ColumnNeededError(SteelcastError):
+    """The file has several series, and the user named none."""
+
+    def __init__(self, message: str, choices: dict[int, str] | None = None) -> None:
+        super().__init__(message)
+        self.choices = choices or {}
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    position: int
+    label: tuple[int, str] | None = None
+    """In a long table: the column, and the value in it, that mark this series' rows."""
+
+
+def numeric_series(table: Table, options: ReadOptions) -> list[Series]:
+    """Every column of numbers that is not a date, a row counter or named by an option."""
+    named = [options.weight, options.date_column, *(() if table.body.across else options.where)]
+    taken = {find_column(name, table.headings) for name in named if name}
+    found = [
+        Series(table.name(position), position)
+        for position in table.other_columns
+        if position not in taken
+        and holds_numbers(table.body.cells[:, position])
+        and not _counts_rows_or_time(table, position)
+    ]
+    if not found:
+        raise SteelcastError(
+            "No column holds values. Check the export, or set --delimiter or --header-row."
+        )
+    return found
+
+
+def main_series(table: Table, options: ReadOptions, notices: list[str]) -> Series:
+    """The only series, or the one that the kind of export singles out."""
+    found = numeric_series(table, options)
+    if len(found) == 1:
+        return found[0]
+    by_name = {fold(series.name): series for series in found}
+    usual = _VALUE_NAMES if _HIGH_NAMES.isdisjoint(by_name) else _CLOSE_NAMES
+    # In a purchase log, "Value" is the invoice's total.
+    candidates = [by_name[name] for name in usual if name in by_name and not options.weight]
+    candidates += [series for series in found if series.position == table.main_column]
+    positions = [series.position for series in found]
+    if not candidates:
+        raise ColumnNeededError(
+            f"It has {len(found)} columns of numbers: {listed(positions, table.headings, 6)}. "
+            "Choose one, by name or number, with --column.",
+            {series.position + 1: series.name for series in found},
+        )
+    positions.remove(candidates[0].position)
+    notices.append(
+        f"Read '{candidates[0].name}'. --column can choose {listed(positions, table.headings)}."
+    )
+    return candidates[0]
+
+
+def named_series(
+    table: Table, names: Sequence[str], options: ReadOptions, notices: list[str]
+) -> list[Series]:
+    """The series that the names mean: columns or, in a long table, labels of rows."""
+    chosen: dict[str, Series] = {}
+    for name in names:
+        series = None if matches(name, table.headings) else _labelled(table, name, options)
+        if series is None:
+            position = find_column(name, table.headings)
+            series = Series(table.name(position), position)
+            if position not in table.other_columns:
+                raise SteelcastError(f"Column '{series.name}' holds dates. Name one of values.")
+            if fold(name) != fold(series.name):
+                notices.append(f"Took '{name}' to mean column '{series.name}'.")
+        if series.name in chosen:
+            raise SteelcastError(f"Column '{series.name}' is named twice. Name it once.")
+        chosen[series.name] = series
+    return list(chosen.values())
+
+
+def values_of(table: Table, chosen: Sequence[Series], options: ReadOptions) -> Floats:
+    """Rows x series, with NaN where a value is missing."""
+    body = table.body
+    reader = NumberReader(body.cells[:, table.other_columns[:100]], body.delimiter, options)
+    values = np.empty((len(body.cells), len(chosen)), order="F")
+    for n, series in enumerate(chosen):
+        cells = body.cells[:, series.position]
+        if series.label:
+            position, label = series.label
+            cells = np.where(rows_labelled(body.cells[:, position], label), cells, "")
+        values[:, n] = reader.read(cells, series.name, body.place)
+    return values
+
+
+def label_columns(table: Table) -> list[int]:
+    """The columns of text, such as a grade or a country."""
+    cells = table.body.cells
+    return [
+        position
+        for position in table.other_columns[:100]
+        if not holds_numbers(cells[:, position]) and not all(map(is_missing, cells[:, position]))
+    ]
+
+
+def _labelled(table: Table, name: str, options: ReadOptions) -> Series | None:
+    for position in label_columns(table):
+        cells = table.body.cells[:, position]
+        if (rows := rows_labelled(cells, name)).sum() > 1:
+            try:
+                values = main_series(table, options, [])
+            except ColumnNeededError:
+                raise SteelcastError(
+                    f"'{name}' is not a column but a value of '{table.name(position)}'. "
+                    f"Name the column of prices, and pass --where '{table.name(position)}={name}'."
+                ) from None
+            return Series(text_of(cells[rows][0]), values.position, (position, name))
+    return None
+
+
+def _counts_rows_or_time(table: Table, position: int) -> bool:
+    heading = table.headings[position]
+    name = heading.name if heading.parts else ""
+    if not (fold(name) in _COUNTER_NAMES or words.says_only(name, words.CALENDAR)):
+        return False
+    numbers = pd.to_numeric(pd.Series(table.body.cells[:, position]), errors="coerce").dropna()
+    if words.says_only(name, words.CALENDAR - {"data", "observation"}):
+        return bool((numbers % 1 == 0).all())
+    return len(numbers) > 1 and bool((numbers.diff().iloc[1:].abs() == 1).all())

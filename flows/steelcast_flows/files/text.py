@@ -1,0 +1,152 @@
+"""Text files as sheets: CSV with any delimiter, and the HTML tables that some systems call .xls."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from steelcast_flows.files.dates import is_date
+from steelcast_flows.files.limits import MOST_ROWS, check_limit, check_shape
+from steelcast_flows.files.numbers import is_number
+from steelcast_flows.files.sheet import Sheet
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.reading import ReadOptions
+
+_DELIMITERS = ",;\t|"
+# Windows-1254 has the letters of Western Europe as well as those of Turkish.
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1254"]
+_SAMPLE_LINES, _SAMPLE_WIDTH = 200, 1000
+_END = "\0"
+
+
+def text_sheet(data: bytes, options: ReadOptions) -> Sheet:
+    text, notices = _decoded(data, options.encoding)
+    if not text.strip():
+        raise SteelcastError("It is empty. Export or save it again.")
+    if re.match(r'\s*(?:\{\s*"|\[\s*[\[{])', text):
+        raise SteelcastError("It holds JSON, not a table. Export it as CSV or as a workbook.")
+    if re.match(r"\s*<(?:[!?]|(?:html|head|body|meta|style|div|table)\b)", text, re.IGNORECASE):
+        sheet = _sheet_of(enumerate(_html_rows(text), 1))
+    else:
+        sheet = split_again(_delimited(text, options.delimiter), options)
+    return replace(sheet, notices=notices)
+
+
+def split_again(sheet: Sheet, options: ReadOptions) -> Sheet:
+    """Split lines that a spreadsheet, expecting another delimiter, kept whole in one column."""
+    if not sheet.cells.size or (sheet.cells[:, 1:] != "").any():
+        return sheet
+    lines = [str(cell) for cell in sheet.cells[:, 0]]
+    if not any(mark in next(filter(None, lines), "") for mark in _DELIMITERS):
+        return sheet
+    split = _delimited("\n".join(lines), options.delimiter)
+    holds_dates = any(map(is_date, split.cells[:_SAMPLE_LINES, 0]))
+    return replace(split, name=sheet.name) if holds_dates else sheet
+
+
+def _decoded(data: bytes, encoding: str | None) -> tuple[str, tuple[str, ...]]:
+    remedy = "Name its encoding with --encoding, such as windows-1254 or utf-16-le."
+    notices: tuple[str, ...] = ()
+    if encoding is None:
+        match = from_bytes(data, cp_isolation=_USUAL_ENCODINGS, threshold=1.0).best()
+        encoding = match.encoding if match else "utf-8"
+        if encoding == "cp1254" and not data.isascii():
+            notices = ("The file is not UTF-8; it was read as windows-1254 (see --encoding).",)
+    try:
+        text = data.decode(encoding)
+    except LookupError:
+        raise SteelcastError(f"There is no encoding '{encoding}'. {remedy}") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise SteelcastError(f"Line {line} is not {encoding} text. {remedy}") from None
+    text = text.lstrip("\ufeff").rstrip("\0\x1a")
+    if "\0" in text:
+        raise SteelcastError(f"It is neither a workbook nor {encoding} text. {remedy}")
+    return text, notices
+
+
+def _delimited(text: str, delimiter: str | None) -> Sheet:
+    check_limit(max(text.count("\n"), text.count("\r")), MOST_ROWS, "rows")
+    delimiter = "\t" if delimiter == "tab" else delimiter or _delimiter_of(text)
+    return replace(_sheet_of(_records(text, delimiter)), delimiter=delimiter)
+
+
+def _delimiter_of(text: str) -> str:
+    """The delimiter that cuts out most dates and numbers.
+
+    csv.Sniffer counts characters instead, and so is misled by titles and by decimal commas.
+    """
+    stream = io.StringIO(text[: _SAMPLE_LINES * _SAMPLE_WIDTH * 10], newline=None)
+    lines = [line[:_SAMPLE_WIDTH] for line in islice(stream, _SAMPLE_LINES)]
+
+    def values_cut_out(delimiter: str) -> int:
+        rows = (next(csv.reader([line], delimiter=delimiter), []) for line in lines)
+        cells = (cell.strip() for row in rows if len(row) > 1 for cell in row)
+        return sum(is_number(cell) + 2 * is_date(cell) for cell in cells)
+
+    scores = {delimiter: values_cut_out(delimiter) for delimiter in _DELIMITERS}
+    best = max(scores, key=scores.__getitem__)
+    one_column = any(is_number(line.strip()) for line in lines)
+    return " " if not scores[best] and not one_column and values_cut_out(" ") else best
+
+
+def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each record with the line on which it starts."""
+    # An open quote swallows the rest of the file, which shows in the end mark going missing.
+    stream = io.StringIO(f"{text}\n{_END}", newline=None)
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for fields in reader:
+            if fields and fields[-1].endswith(_END):
+                if fields == [_END]:
+                    return
+                break
+            yield line, fields
+            line = reader.line_num + 1
+    except csv.Error:
+        pass
+    raise SteelcastError(
+        f"Line {line} has a quote that is never closed, or a field of over "
+        f"{csv.field_size_limit():,} characters. Correct that line."
+    )
+
+
+def _html_rows(text: str) -> list[list[str]]:
+    from lxml import html
+
+    page = html.fromstring(text.encode() + b"<p>", parser=html.HTMLParser(encoding="utf-8"))
+    rows = []
+    for row in page.iter("tr"):
+        fields = []
+        for cell in row.iterchildren("td", "th"):
+            span = re.fullmatch(r"\d{1,3}", cell.get("colspan", ""))
+            fields += [cell.text_content(), *[""] * (int(span[0]) - 1 if span else 0)]
+        rows.append(fields)
+    if not rows:
+        raise SteelcastError(
+            "It is a web page or XML with no table; a download may have failed. "
+            "Export it again, as CSV or as a workbook."
+        )
+    return rows
+
+
+def _sheet_of(records: Iterable[tuple[int, list[str]]]) -> Sheet:
+    lines, widths, widest = [], [], 0
+    fields_in_order: list[str] = []
+    for line, fields in records:
+        if len(fields) > widest or line % 10_000 == 0:
+            widest = max(widest, len(fields))
+            check_shape(line, widest)
+        lines.append(line)
+        widths.append(len(fields))
+        fields_in_order += map(str.strip, fields)
+    check_shape(len(lines), widest)
+    cells = np.full((len(lines), widest), "", dtype=object)
+    cells[np.arange(widest) < np.array(widths)[:, None]] = np.array(fields_in_order, dtype=object)
+    return Sheet(cells, np.array(lines), widths=np.array(widths))
