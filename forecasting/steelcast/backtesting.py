@@ -17,7 +17,7 @@ from steelcast.refitting import Cache, MemberFailure, Refitter
 from steelcast.sample import HORIZONS, Sample, moved, to_model_scale
 from steelcast.track_record import TrackRecord
 from steelcast.vintages import as_months
-from steelcast.volatility import volatility
+from steelcast.volatility import error_scale
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 
@@ -102,17 +102,21 @@ class _Walk:
         self.refitter = Refitter(history, settings, cache)
         chosen = member_names(settings.members)
         self.members = member_names([*chosen, *NAIVE])
-        self.chosen = np.isin(self.members, chosen)
+        self.standing = np.array(
+            [MEMBERS[name].standing * (name in chosen) for name in self.members]
+        )
         self.models = [*self.members, *COMBINATIONS]
         self.changes = np.full((end - start + 1, len(HORIZONS), len(self.models)), np.nan)
-        self.volatility = np.full(end - start + 1, np.nan)
+        self.scales = np.full(self.changes.shape[:2], np.nan)
         self.failures: list[tuple[int, str, str]] = []
         self.published: dict[int, Floats] = {}
         self.weights: dict[int, Floats] = {}
 
     def refit(self, origin: int) -> None:
         row = origin - self.start
-        self.volatility[row] = volatility(self.refitter.known(origin).sample.y)[-1]
+        self.scales[row] = error_scale(
+            self.refitter.known(origin).sample.y, self.settings.transform
+        )
         for column, name in enumerate(self.members):
             try:
                 self.changes[row, :, column] = self.refitter.forecast(MEMBERS[name], origin)
@@ -122,22 +126,23 @@ class _Walk:
     def recombine(self, origin: int, *, publish: bool) -> None:
         row, count, transform = origin - self.start, len(self.members), self.settings.transform
         members = self.changes[row, :, :count]
-        present = self.chosen & ~np.isnan(members[0])
-        if not present.any():
+        standing = self.standing * ~np.isnan(members[0])
+        if not standing.any():
             return
         snapshot = self.refitter.known(origin).snapshot
         known = np.where(snapshot.observed, to_model_scale(snapshot.target, transform), np.nan)
         window = slice(row - self.settings.window, row)
-        record = TrackRecord.of(self.changes[window], self.volatility[window], known)
-        of_members = TrackRecord(record.forecasts[..., :count], record.outcomes, record.volatility)
-        weights = rolling_weights(of_members, present, self.settings)
-        self.changes[row, :, count:] = combine(members, weights)
+        record = TrackRecord.of(self.changes[window], self.scales[window], known)
+        weights = rolling_weights(record, standing, self.settings.combination)
+        # Free weights on nearly identical members can be enormous.
+        limit = self.refitter.known(origin).sample.largest_change
+        self.changes[row, :, count:] = combine(members, weights).clip(-limit, limit)
         if publish:
             centre = self.changes[row]
-            inner, outer = half_widths(record, self.volatility[row])
+            inner, outer = half_widths(record, self.scales[row])
             ends = centre + np.array([0 * inner, -inner, inner, -outer, outer])
             self.published[origin] = moved(snapshot.target[-1], ends, transform)
-            self.weights[origin] = np.where(np.append(present, True), weights, np.nan)
+            self.weights[origin] = np.where(np.append(standing > 0, True), weights, np.nan)
 
     def result(self) -> Backtest:
         failures = pd.DataFrame(self.failures, columns=["origin", "member", "reason"])

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from steelcast.arrays import Floats
+from steelcast.arrays import Floats, Ints
 
 _SEASON_MONTHS = 240
 _FEWEST_SEASON_MONTHS = 48
 _HARMONICS = np.arange(1, 7)
 _NEIGHBOURS = np.array([0, -4, -3, -2, -1, 1, 2, 3, 4])
-_SEASON_DOUBT = 1.5
+_SEASON_DOUBT = 1.0
 _DRIFT_DOUBT = 4.0
 _DRIFT_LAGS = 12
 
@@ -25,10 +25,14 @@ class Pattern:
     drift: Floats
     """Shape (k,): the change per month."""
 
-    def relative_to(self, origin: int, offsets: Floats) -> Floats:
+    def relative_to(self, origin: int, offsets: Ints) -> Floats:
         """Shape (len(offsets), k): the pattern that many months after the origin, less its own."""
         season = self.season[(origin + offsets) % 12] - self.season[origin % 12]
         return season + offsets[:, None] * self.drift
+
+    def removed_from(self, series: Floats, origin: int) -> Floats:
+        """`series` (n, k) without the pattern, and unchanged at the origin, where it ends."""
+        return series - self.relative_to(origin, np.arange(1 - len(series), 1))
 
 
 def find_pattern(series: Floats, origin: int) -> Pattern:

@@ -1,4 +1,9 @@
-"""Interval widths from a model's own past errors."""
+"""Intervals from a model's own past errors, scaled by the volatility of their day and of today.
+
+Ten years of overlapping errors hold few independent ones. So each horizon's conformal quantile is
+averaged with its neighbours', and shrunk towards a figure that is typical of metal prices and is
+widened while there are few errors.
+"""
 
 import numpy as np
 
@@ -6,8 +11,27 @@ from steelcast.arrays import Floats
 from steelcast.sample import HORIZONS
 from steelcast.track_record import TrackRecord
 
+_LEVELS = np.array([0.80, 0.95])
+_TYPICAL = np.array([1.0, 1.95])
+_TYPICAL_COUNTS_AS = 48
+_CAUTION = 0.6
+_CAUTION_HALVES_AT = 12
+# The first move of a long-frozen price is a huge multiple of its volatility, and says no more
+# about the next one than a merely large multiple would.
+_LARGEST_ERROR = 8.0
+_NEIGHBOURS = np.exp(-0.5 * np.log(HORIZONS[:, None] / HORIZONS) ** 2) / HORIZONS
 
-def half_widths(record: TrackRecord, volatility: float) -> Floats:
-    """Shape (2, 24, models): half the 80% and 95% intervals, on the model's scale."""
-    shape = np.ones(record.forecasts.shape[2])
-    return np.array([1.5, 2.8])[:, None, None] * (HORIZONS**0.7)[:, None] * shape * volatility
+
+def half_widths(record: TrackRecord, scale: Floats) -> Floats:
+    """Shape (2, 24, models): half the 80% and the 95% interval, on the model's scale."""
+    errors = np.abs(record.forecasts - record.outcomes[..., None]) / record.scales[..., None]
+    errors = np.sort(errors, axis=0)
+    counts = np.count_nonzero(~np.isnan(errors), axis=0)
+    ranks = np.minimum(np.ceil((counts + 1) * _LEVELS[:, None, None]).astype(int), counts)
+    quantiles = np.nan_to_num(np.take_along_axis(errors, ranks - 1, axis=0))
+    quantiles = np.minimum(quantiles, _LARGEST_ERROR)
+    pooled = _NEIGHBOURS @ (quantiles * counts) / np.maximum(_NEIGHBOURS @ counts, 1e-9)
+    seen = counts[0]
+    typical = _TYPICAL[:, None, None] * (1 + _CAUTION * 0.5 ** (seen / _CAUTION_HALVES_AT))
+    trust = seen / (seen + _TYPICAL_COUNTS_AS)
+    return (trust * pooled + (1 - trust) * typical) * scale[:, None]

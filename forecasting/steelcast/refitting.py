@@ -62,8 +62,8 @@ class Refitter:
             changes = fitted.forecast(sample, sample.driver_paths)
         except Exception as error:  # One member's trouble must not cost the others' forecasts.
             raise MemberFailure(f"{type(error).__name__}: {error}") from error
-        if not np.isfinite(changes).all():
-            raise MemberFailure("its forecast is not a finite number")
+        if not np.abs(changes).max() <= sample.largest_change:
+            raise MemberFailure("its forecast blew up")
         return fitted, changes
 
     def _known(self, origin: int) -> Known:

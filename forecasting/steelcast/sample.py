@@ -49,6 +49,16 @@ class Sample:
         )
 
     @cached_property
+    def largest_change(self) -> float:
+        """A forecast that moves further than this, ten times the price's range, has blown up."""
+        return 10 * float(np.ptp(self.y)) + 1e-6 * (1 + abs(float(self.y[-1])))
+
+    @cached_property
+    def series(self) -> Floats:
+        """Shape (m, 1 + k): the target beside its drivers."""
+        return np.column_stack([self.y[-len(self.x) :], self.x])
+
+    @cached_property
     def driver_paths(self) -> Floats:
         """Where the drivers go unless a scenario says otherwise, shape (24, k)."""
         return np.tile(self.x[-1], (MAX_HORIZON, 1))

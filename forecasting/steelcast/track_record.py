@@ -20,15 +20,14 @@ class TrackRecord:
     """Shape (w, 24, models)."""
     outcomes: Floats
     """Shape (w, 24)."""
-    volatility: Floats
-    """Shape (w,), as it was measured in each of those months."""
+    scales: Floats
+    """Shape (w, 24): the size of error that was to be expected at the time."""
 
     @classmethod
-    def of(cls, forecasts: Floats, volatility: Floats, known: Floats) -> Self:
+    def of(cls, forecasts: Floats, scales: Floats, known: Floats) -> Self:
         """`known` is the target up to the origin, on the model's scale, NaN where filled in."""
         window = len(forecasts)
         recent = known[-window - 1 :]
         padded = np.pad(recent, (window + 1 - len(recent), len(HORIZONS)), constant_values=np.nan)
         outcomes = padded[np.arange(window)[:, None] + HORIZONS] - padded[:window, None]
-        outcomes[np.isnan(volatility)] = np.nan
-        return cls(forecasts, outcomes, volatility)
+        return cls(forecasts, outcomes, scales)

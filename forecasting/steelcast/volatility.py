@@ -1,34 +1,43 @@
-"""How much a price has been moving lately."""
+"""How much a price has been moving, and so how large an error to expect."""
 
 from functools import cache
 
 import numpy as np
 
 from steelcast.arrays import Floats
-from steelcast.sample import LONGEST
+from steelcast.sample import HORIZONS, LONGEST
+from steelcast_schemas.model import Transform
 
-_HALF_LIFE = 6
-_LONG_RUN_HALF_LIFE = 60
-_LONG_RUN_SHARE = 0.4
-# Keeps a price that has never moved from dividing by zero.
-_FLOOR = 1e-9
-
-
-def volatility(series: Floats) -> Floats:
-    """For each month, the typical absolute monthly change: recent, pulled towards the long run."""
-    moves = np.abs(np.diff(series, axis=0))
-    recent, long_run = smoothed(moves, _HALF_LIFE), smoothed(moves, _LONG_RUN_HALF_LIFE)
-    typical = (1 - _LONG_RUN_SHARE) * recent + _LONG_RUN_SHARE * long_run
-    return np.concatenate([typical[:1], typical]) + _FLOOR
+_RECENT_HALF_LIFE = 4
+_LONG_RUN_HALF_LIFE = 120
+# A calm or a storm fades, so the long run counts for more at a year than at a month.
+_LONG_RUN_SHARE = np.interp(np.log(HORIZONS), np.log([1, 12]), [0.2, 0.7])
+# Prices have momentum: errors grow faster than a random walk's square root.
+GROWTH = 0.8
+# Even a price that has never moved can.
+_LEAST_VOLATILITY = {"log": 0.002, "none": 1e-9}
 
 
-def smoothed(series: Floats, half_life: float) -> Floats:
-    """For each month, the exponentially weighted mean of the months up to it."""
-    return _smoother(half_life)[: len(series), : len(series)] @ series
+def volatility(series: Floats, long_run_share: float | Floats = 0.5) -> Floats:
+    """For each row of `series` (n, k), the root mean square monthly change up to that month."""
+    squares = np.diff(series, axis=0) ** 2
+    recent, long_run = (
+        _smoother(half_life)[: len(squares), : len(squares)] @ squares
+        for half_life in (_RECENT_HALF_LIFE, _LONG_RUN_HALF_LIFE)
+    )
+    variance = recent + long_run_share * (long_run - recent)
+    return np.sqrt(np.concatenate([variance[:1], variance]))
+
+
+def error_scale(y: Floats, transform: Transform) -> Floats:
+    """Shape (24,): the unit in which errors from the end of `y` are measured."""
+    monthly = volatility(y[:, None], _LONG_RUN_SHARE)[-1]
+    return np.maximum(monthly, _LEAST_VOLATILITY[transform]) * HORIZONS**GROWTH
 
 
 @cache
 def _smoother(half_life: float) -> Floats:
+    """Row t holds the weights of an exponentially weighted mean of the months up to t."""
     age = np.subtract.outer(np.arange(LONGEST), np.arange(LONGEST))
     weights = np.tril(0.5 ** (np.abs(age) / half_life))
     return weights / weights.sum(axis=1, keepdims=True)

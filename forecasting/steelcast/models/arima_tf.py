@@ -5,43 +5,54 @@ from dataclasses import dataclass
 import numpy as np
 
 from steelcast.arrays import Floats
+from steelcast.decomposition import Pattern, find_pattern
 from steelcast.models.member import Member
-from steelcast.sample import Sample
+from steelcast.sample import HORIZONS, Sample
 from steelcast.transfer.fit import TransferFit, fit_transfer
 from steelcast.transfer.search import search_transfer
 from steelcast_schemas.transfer import TransferSettings
 
 # A driver's value in the month being forecast is unknown, so only earlier ones can help.
-_SEARCH = TransferSettings(min_delay=1)
-_FORMS = 1
-_SPAN = 360
+# Prices have a unit root; where a search finds none or two, it forecasts much worse.
+_SEARCH = TransferSettings(d=1, min_delay=1, seasonal=False)
 
 
 @dataclass(frozen=True)
 class ArimaTfFit:
-    fits: list[TransferFit]
+    """A transfer function between the series less their seasons."""
+
+    seasons: Pattern
+    fit: TransferFit
 
     def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
-        y, x = _data(sample)
-        return np.mean([fit.forecast(driver_paths, y, x) for fit in self.fits], axis=0) - y[-1]
+        y, x = _adjusted(sample, self.seasons)
+        future = x[-1] + driver_paths - sample.driver_paths
+        season = self.seasons.relative_to(sample.origin, HORIZONS)[:, 0]
+        return self.fit.forecast(future, y, x) - float(y[-1]) + season
 
 
 class ArimaTf(Member):
     """Orders, delays and drivers are chosen each January; coefficients are refitted monthly."""
 
     name = "arima_tf"
+    standing = 1.5
     uses_drivers = True
     min_months = 24
     tune_every = 12
 
-    def tune(self, sample: Sample, seed: int) -> list[TransferFit]:
+    def tune(self, sample: Sample, seed: int) -> ArimaTfFit:
+        pattern = find_pattern(sample.series, sample.origin)
+        seasons = Pattern(pattern.season, np.zeros_like(pattern.drift))
         names = [str(column) for column in range(sample.x.shape[1])]
-        return [found.fit for found in search_transfer(*_data(sample), names, _SEARCH, _FORMS)]
+        return ArimaTfFit(
+            seasons, search_transfer(*_adjusted(sample, seasons), names, _SEARCH)[0].fit
+        )
 
-    def fit(self, sample: Sample, tuning: list[TransferFit]) -> ArimaTfFit:
-        y, x = _data(sample)
-        return ArimaTfFit([fit_transfer(y, x, start.specification, start) for start in tuning])
+    def fit(self, sample: Sample, tuning: ArimaTfFit) -> ArimaTfFit:
+        y, x = _adjusted(sample, tuning.seasons)
+        return ArimaTfFit(tuning.seasons, fit_transfer(y, x, tuning.fit.specification, tuning.fit))
 
 
-def _data(sample: Sample) -> tuple[Floats, Floats]:
-    return sample.y[-len(sample.x) :][-_SPAN:], sample.x[-_SPAN:]
+def _adjusted(sample: Sample, pattern: Pattern) -> tuple[Floats, Floats]:
+    series = pattern.removed_from(sample.series, sample.origin)
+    return series[:, 0], series[:, 1:]

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 _ROUNDS = 12
 _PARAMETERS = {
-    "objective": "regression",
+    "objective": "huber",
+    "alpha": 0.7,
     "learning_rate": 0.2,
     "num_leaves": 6,
     "min_data_in_leaf": 40,
@@ -39,6 +40,7 @@ class Trees:
 
 class BoostedTrees(Learner):
     name = "lightgbm"
+    standing = 0.4
 
     def train(self, signals: Floats, outcomes: Floats, seed: int) -> Trees:
         # Half a second to import, which commands that fit no trees should not pay.

@@ -7,9 +7,6 @@ from steelcast.models.member import Member
 from steelcast.sample import HORIZONS, Sample
 from steelcast.smoothing.fit import DampedFit, fit_damped_trend
 
-_SPAN = 360
-_INITIAL = "local"
-
 
 @dataclass(frozen=True)
 class DampedTrendFit:
@@ -21,6 +18,7 @@ class DampedTrendFit:
 
 class DampedTrend(Member):
     name = "damped_trend"
+    standing = 0.2
 
     def fit(self, sample: Sample, tuning: None) -> DampedTrendFit:
-        return DampedTrendFit(fit_damped_trend(sample.y[-_SPAN:], _INITIAL))
+        return DampedTrendFit(fit_damped_trend(sample.y, initial="global"))

@@ -18,8 +18,10 @@ from steelcast.sample import HORIZONS, Sample
 from steelcast.volatility import volatility
 
 _SPANS = (80, 120, 180)
-# Prior standard deviations for a series' own last change, the one before it, and its level.
-_OWN_PRIOR = np.array([0.25, 0.1, 0.008])
+# Prior standard deviations for the last change, the one before it, and the level: a series' own,
+# and another's that is perfectly correlated with it.
+_OWN_PRIOR = np.array([0.25, 0.15, 0.008])
+_CROSS_PRIOR = np.array([0.5, 0.25, 0.008])
 _SAME_MONTH_PRIOR = 0.3
 
 
@@ -62,13 +64,14 @@ class ErrorCorrectionFit:
 
 class ErrorCorrection(Member):
     name = "error_correction"
+    standing = 4.5
     uses_drivers = True
     min_months = 18
 
     def fit(self, sample: Sample, tuning: None) -> ErrorCorrectionFit:
         market = market_of(sample)
         past = market.past(sample)
-        closeness = np.maximum(np.abs(market.relevance), np.eye(past.shape[1]))
+        closeness = np.abs(market.relevance) * (1 - np.eye(past.shape[1]))
         noise = volatility(past)
         fits = [_fit_span(past[-span:], noise[-span:], closeness) for span in _SPANS]
         return ErrorCorrectionFit(market, *map(np.array, zip(*fits, strict=True)))
@@ -78,7 +81,10 @@ def _fit_span(levels: Floats, noise: Floats, closeness: Floats) -> tuple[Floats,
     mean, changes = levels.mean(axis=0), np.diff(levels, axis=0)
     spread = np.maximum(changes.std(axis=0), 0.1)
     states, outcomes = _states(levels - mean)[:-1], changes[2:]
-    prior = np.kron(_OWN_PRIOR, closeness * spread[:, None] / spread)
+    own, cross = np.eye(len(mean)), closeness * spread[:, None] / spread
+    prior = (_OWN_PRIOR[:, None] * own[:, None] + _CROSS_PRIOR[:, None] * cross[:, None]).reshape(
+        len(mean), -1
+    )
     weights = 1 / np.maximum(noise[2:-1], 0.1 * spread)
     weights /= weights.mean(axis=0) * spread**2
     coefficients = _posterior(states, outcomes, weights, prior)

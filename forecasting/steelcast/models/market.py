@@ -13,7 +13,7 @@ from steelcast.sample import HORIZONS, Sample
 # Joint models cost the fourth power of their size, and gain nothing from a crowd of drivers.
 _MOST_DRIVERS = 8
 _QUARTER = 3
-_LEADS = (0, 2)
+_LEADS = (0, 2, 4)
 # Squared correlations of overlapping quarterly changes reach about this, over n, by chance.
 _CHANCE = 9.0
 
@@ -31,11 +31,10 @@ class Market:
 
     @classmethod
     def of(cls, sample: Sample) -> Self:
-        series = np.column_stack([sample.y[-len(sample.x) :], sample.x])
-        strength = np.abs(_relevance(series[:, :1], sample.x)[0])
+        strength = np.abs(_relevance(sample.series[:, :1], sample.x)[0])
         columns = np.sort(np.argsort(-strength, kind="stable")[:_MOST_DRIVERS])
         columns = columns[strength[columns] > 0]
-        series = series[:, [0, *(columns + 1)]]
+        series = sample.series[:, [0, *(columns + 1)]]
         pattern = find_pattern(series, sample.origin)
         spread = np.diff(series, axis=0).std(axis=0)
         scale = np.maximum(spread, 1e-6 * np.abs(series).max(axis=0) + 1e-12)
@@ -43,9 +42,8 @@ class Market:
 
     def past(self, sample: Sample) -> Floats:
         """Shape (m, 1 + drivers)."""
-        series = np.column_stack([sample.y[-len(sample.x) :], sample.x[:, self.columns]])
-        months = np.arange(1 - len(series), 1)
-        return (series - self.pattern.relative_to(sample.origin, months)) / self.scale
+        series = sample.series[:, [0, *(self.columns + 1)]]
+        return self.pattern.removed_from(series, sample.origin) / self.scale
 
     def departures(self, sample: Sample, driver_paths: Floats) -> Floats:
         """Shape (24, drivers): how far a scenario's paths lie from the baseline's."""

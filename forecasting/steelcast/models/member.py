@@ -17,6 +17,8 @@ class Member(ABC):
     """A stateless specification. Slow choices go in `tune`, and the monthly refit in `fit`."""
 
     name: ClassVar[str]
+    standing: ClassVar[float] = 1.0
+    """Its weight in the published forecast, relative to the others', before any evidence."""
     min_months: ClassVar[int] = 12
     uses_drivers: ClassVar[bool] = False
     tune_every: ClassVar[int] = 1

@@ -8,6 +8,7 @@ from steelcast.sample import HORIZONS, Sample
 
 class NoChange(Member):
     name = "no_change"
+    standing = 0.3
 
     def fit(self, sample: Sample, tuning: None) -> FixedPath:
         return FixedPath(np.zeros(len(HORIZONS)))
@@ -17,6 +18,7 @@ class RandomWalkDrift(Member):
     """The average monthly change goes on."""
 
     name = "random_walk_drift"
+    standing = 0.1
 
     def fit(self, sample: Sample, tuning: None) -> FixedPath:
         return FixedPath(HORIZONS * (sample.y[-1] - sample.y[0]) / (len(sample.y) - 1))

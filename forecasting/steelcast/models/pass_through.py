@@ -45,6 +45,7 @@ class PassThroughFit:
 
 class PassThrough(Member):
     name = "pass_through"
+    standing = 2.0
     uses_drivers = True
     min_months = 36
 
