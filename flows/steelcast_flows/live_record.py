@@ -7,6 +7,7 @@ from steelcast_flows.store.intake import standing
 from steelcast_flows.store.ledger import PRICE_COLUMNS, Entry, no_forecasts
 from steelcast_flows.tracking.inputs import ArchiveInputs
 from steelcast_flows.workspace import Workspace
+from steelcast_schemas.errors import SteelcastError
 
 
 class LiveRecord:
@@ -16,6 +17,11 @@ class LiveRecord:
         self._ledger = workspace.store.ledger
         rows = inputs.visible()
         self.prices = standing(rows[rows["series"] == inputs.target])
+        if self.prices.empty:
+            raise SteelcastError(
+                f"The archive holds no prices for '{inputs.target}'. Use `steelcast run` first."
+            )
+        self._newest = self.prices.index[-1]
         series = workspace.settings.targets[inputs.target].series
         # Forecasts of what the target used to stand for cannot be scored against it now.
         self._entries = [
@@ -34,11 +40,11 @@ class LiveRecord:
 
     def previous(self) -> pd.DataFrame | None:
         """The last forecast from an origin before the newest price."""
-        earlier = [entry for entry in self._entries if entry.origin < self.prices.index[-1]]
+        earlier = [entry for entry in self._entries if entry.origin < self._newest]
         return self._like_for_like(earlier[-1]) if earlier else None
 
     def caveats(self) -> list[str]:
-        scored = [entry for entry in self.live if entry.origin < self.prices.index[-1]]
+        scored = [entry for entry in self.live if entry.origin < self._newest]
         if count := sum(entry.backdated for entry in scored):
             return [
                 f"{count} of the {len(scored)} forecasts in the live record came from runs with "

@@ -1,6 +1,7 @@
 """The state of a workspace, read from its database alone."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -44,7 +45,8 @@ def read_status(workspace: Workspace, as_of: date | str | None = None) -> Status
         targets.append({"target": target, **row})
         if complaint:
             overdue.append(f"{target}: {complaint}")
-        if own:
+        # No prices is no record: the target is new, or now stands for another series.
+        with suppress(SteelcastError):
             record = LiveRecord(workspace, workspace.inputs(target, today))
             live += [{"target": target, **scores} for scores in _scores(record.table())]
             notices += [f"{target}: {caveat}" for caveat in record.caveats()]

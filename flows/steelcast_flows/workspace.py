@@ -153,6 +153,8 @@ class Workspace:
     def unit(self, target: str) -> str:
         block = self.settings.targets[target]
         unit = block.unit or self.settings.series[block.series].unit
+        if block.index:
+            return unit or "index"
         if block.currency in unit:
             return unit
         return f"{block.currency}/{unit}" if unit else block.currency

@@ -48,7 +48,8 @@ class TargetSettings(Section):
     drivers: tuple[str, ...] = Field((), description="Series that may explain it.")
     unit: str = Field("", description="Shown beside prices; the series' own unit if unset.")
     currency: str = Field("", description="Shown with the unit, such as USD.")
-    index: bool = Field(
+    index: bool = Field(False, description="Whether the prices are an index, not money.")
+    hide_prices: bool = Field(
         False, description="Show the latest price as 100 in the report and the workbook."
     )
 

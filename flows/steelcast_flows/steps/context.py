@@ -27,7 +27,7 @@ def report_context(
         label=workspace.label(target),
         unit=workspace.unit(target),
         as_of=inputs.as_of,
-        indexed=workspace.settings.targets[target].index,
+        indexed=workspace.settings.targets[target].hide_prices,
         previous=record.previous(),
         live=record.table(),
         series=list(_series_notes(workspace, inputs, unfetched)),

@@ -71,7 +71,7 @@ def _append(run: Run, draft: Draft) -> Entry:
         revision=plan.revision,
         reason=plan.reason,
         as_of=plan.as_of,
-        issued_at=datetime.now(UTC).replace(tzinfo=None),
+        issued_at=datetime.now(UTC).replace(tzinfo=None, microsecond=0),
         backdated=run.backdated,
         made_afterwards=plan.made_afterwards,
         recipe=draft.recipe.model_dump(mode="json"),

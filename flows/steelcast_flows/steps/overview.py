@@ -1,15 +1,16 @@
 """The page that sets a workspace's targets side by side."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from steelcast_flows.report.context import ReportContext
-from steelcast_flows.steps.context import report_context
 from steelcast_flows.steps.outputs import folder_of, staging
 from steelcast_flows.steps.run import Run
 from steelcast_flows.workspace import Workspace
+from steelcast_schemas.errors import SteelcastError
 
 if TYPE_CHECKING:
     from steelcast_flows.report.overview import TargetSummary
@@ -22,7 +23,8 @@ def publish_overview(run: Run) -> None:
         return
     from steelcast_flows.report.overview import write_overview
 
-    context = ReportContext(label=workspace.banner, as_of=run.as_of)
+    hidden = any(block.hide_prices for block in run.settings.targets.values())
+    context = ReportContext(label=workspace.banner, as_of=run.as_of, indexed=hidden)
     with staging(workspace) as stage:
         page = stage / workspace.overview.name
         write_overview(page, list(_summaries(workspace)), run.failures, context)
@@ -34,12 +36,14 @@ def _summaries(workspace: Workspace) -> Iterator["TargetSummary"]:
 
     for target in workspace.targets:
         entries = workspace.store.ledger.entries(target)
-        if entries and (file := folder_of(workspace, entries[-1]) / "backtest.csv").exists():
-            months = dict.fromkeys(("origin", "month"), "period[M]")
+        if not entries or not (file := folder_of(workspace, entries[-1]) / "backtest.csv").exists():
+            continue
+        # A target whose settings no longer give prices is listed among the failures.
+        with suppress(SteelcastError):
             yield summarize_table(
                 workspace.store.ledger.forecast(entries[-1]),
                 entries[-1].price_series(),
-                pd.read_csv(file).astype(months),
-                report_context(workspace, workspace.inputs(target)),
+                pd.read_csv(file).astype({"origin": "period[M]", "month": "period[M]"}),
+                workspace.report_context(target),
                 f"{target}/{entries[-1].origin}/report.html",
             )

@@ -97,4 +97,6 @@ def _copy_files(workspace: Workspace, folder: Path) -> None:
 def _price_files(workspace: Workspace) -> list[Path]:
     blocks = workspace.settings.series.values()
     names = {block.path for block in blocks if isinstance(block, FileSeries)}
-    return sorted(Path(os.path.normpath(workspace.root / name)) for name in names)
+    return sorted(
+        Path(os.path.normpath(workspace.root / Path(name).expanduser())) for name in names
+    )
