@@ -15,8 +15,8 @@ class ReadOptions(Section):
 
     sheet: str | None = Field(None, description="The workbook's sheet, by name or number.")
     encoding: str | None = Field(None, description="A text file's encoding, such as windows-1254.")
-    delimiter: str | None = Field(
-        None, pattern=r"^(?:[^\r\n\"]|tab)$", description="The character between fields, or `tab`."
+    delimiter: Literal[",", ";", "|", ":", " ", "\t", "tab"] | None = Field(
+        None, description="The character between fields, or `tab`."
     )
     header_row: int | None = Field(None, ge=1, description="The line that names the columns.")
     decimal: DecimalMark | None = Field(None, description="The decimal mark: `.` or `,`.")

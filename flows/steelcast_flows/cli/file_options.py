@@ -59,7 +59,11 @@ def _with_options(command: Command, options: Mapping[str, Any]) -> Command:
 
         given = {name: value for name in options if (value := arguments.pop(name)) is not None}
         given["where"] = _conditions(given.get("where", []))
-        command(**arguments, reading=ReadOptions.parse(given))
+        try:
+            reading = ReadOptions.parse(given)
+        except SteelcastError as error:
+            raise SteelcastError(str(error).replace("Setting ", "--").replace("_", "-")) from None
+        command(**arguments, reading=reading)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
     added = [

@@ -54,6 +54,5 @@ def read(
     gaps = found.table.index.difference(values.index)
     if len(gaps) and not found.quarterly:
         listed = ", ".join(map(str, gaps[:_MOST_GAPS_LISTED]))
-        notice(
-            f"Months with no value ({len(gaps)}): {listed}{', ...' * (len(gaps) > _MOST_GAPS_LISTED)}"
-        )
+        more = ", ..." if len(gaps) > _MOST_GAPS_LISTED else ""
+        notice(f"Months with no value ({len(gaps)}): {listed}{more}")

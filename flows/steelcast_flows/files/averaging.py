@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
-from steelcast_flows.files.date_order import Dates, Days
+from steelcast_flows.files.date_order import Dates, Days, usual_day_share
 from steelcast_flows.files.series import label_columns
 from steelcast_flows.files.sheet import quoted
 from steelcast_flows.files.table import Table
@@ -17,12 +17,8 @@ _WEEKEND = 2
 def dated_within_months(dates: Dates) -> bool:
     """Whether the dates are those of daily or weekly prices or a log, not one a month."""
     days = np.unique(dates.days)
-    months = days.astype("datetime64[M]")
-    _, per_month = np.unique(months, return_counts=True)
-    # Month ends, working or not, count as one day of the month.
-    day_of_month = np.minimum((days - months).astype(int), 25)
-    on_usual_day = np.bincount(day_of_month).max() / len(days)
-    return bool(np.mean(per_month > 1) > 0.1 and on_usual_day < 0.75)
+    _, per_month = np.unique(days.astype("datetime64[M]"), return_counts=True)
+    return bool(np.mean(per_month > 1) > 0.1 and usual_day_share(days) < 0.75)
 
 
 def refuse_repeats(table: Table, when: Days, values: Floats, names: list[str], daily: bool) -> None:
@@ -63,7 +59,7 @@ def note_mixed_labels(table: Table, notices: list[str]) -> None:
     mixed = []
     for position in label_columns(table):
         labels = [label for label in pd.unique(table.body.cells[:, position]) if label != ""]
-        if 1 < len(labels) <= min(_MOST_LABELS, len(table.body.cells) / 2):
+        if 1 < len(labels) <= min(_MOST_LABELS, len(table.body.cells) - 1):
             shown = ", ".join(map(quoted, labels[:3])) + (", ..." if len(labels) > 3 else "")
             mixed.append(f"{table.name(position)} ({shown})")
     if mixed:

@@ -8,7 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from steelcast_flows.files import words
-from steelcast_flows.files.date_order import is_monthly_or_quarterly, possible_dates
+from steelcast_flows.files.date_order import (
+    is_monthly_or_quarterly,
+    possible_dates,
+    usual_day_share,
+)
 from steelcast_flows.files.dates import is_date, part_of_year, readings, year_of
 from steelcast_flows.files.numbers import is_missing, is_number
 from steelcast_flows.files.sheet import Cell, Cells, sample_of, text_of
@@ -100,7 +104,10 @@ def _holds_dates(cells: Cells) -> bool:
     if words.says_only(heading, words.CALENDAR) or words.mentions(heading, words.DATE - {"data"}):
         return True
     first = np.array(hits_in_order[: _SAMPLE_ROWS // 2], dtype=object)
-    return any(is_monthly_or_quarterly(dates.days) for dates in possible_dates(first).values())
+    return any(
+        is_monthly_or_quarterly(dates.days) and usual_day_share(dates.days[dates.known]) > 0.9
+        for dates in possible_dates(first).values()
+    )
 
 
 def _holds_yearly_dates(cells: Cells) -> bool:
@@ -117,8 +124,9 @@ def _split_dates(cells: Cells, searched: list[int]) -> Iterator[DateColumn]:
         if not year_is_named and any(abs(b - a) > 1 for a, b in pairwise(numbers)):
             continue
         for position in sorted(searched, key=lambda n: abs(n - year))[1:]:
-            parts = _run(cells[:, position], [bool(_part(c, "M")) for c in cells[:, position]])
-            if parts is None:
+            is_part = [bool(_part(cell, "M")) for cell in cells[:, position]]
+            parts = _run(cells[:, position], is_part)
+            if parts is None or not any(map(year_of, cells[is_part, year])):
                 continue
             heading, hits = parts
             named = words.mentions(heading, words.MONTH | words.QUARTER | words.PERIOD)

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from steelcast.arrays import Ints, Mask
-from steelcast_flows.files.dates import A_DAY, ORDERS, readings
+from steelcast_flows.files.dates import A_DAY, A_MONTH, A_QUARTER, ORDERS, readings
 from steelcast_flows.files.sheet import Cells, quoted, text_of
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import DateOrder
@@ -64,7 +64,7 @@ def read_dates(cells: Cells, order: DateOrder | None, place: Callable[[int], str
         if (swapped := _swapped_by_spreadsheet(distinct, by_order[order])).any():
             raise SteelcastError(
                 f"{locate(swapped)} and others like it look as if a spreadsheet had swapped day "
-                f"and month. Import the dates again, or if they are right, pass --date-order {order}."
+                f"and month. Import them again or, if they are right, pass --date-order {order}."
             )
     if (misfits := dated & ~by_order[order].known).any():
         raise SteelcastError(
@@ -91,7 +91,17 @@ def possible_dates(cells: Cells) -> dict[DateOrder, Dates]:
 def is_monthly_or_quarterly(days: Days) -> bool:
     """Whether the distinct dates come one a month or one a quarter, with few left out."""
     steps = np.diff(np.unique(days[~np.isnat(days)]).astype("datetime64[M]")).astype(int)
-    return len(steps) > 1 and steps.min() in (1, 3) and steps.min() / steps.mean() > _FULL_ENOUGH
+    if len(steps) < 2 or steps.min() not in (A_MONTH, A_QUARTER):
+        return False
+    left_out = steps.sum() / steps.min() - len(steps)
+    return bool(left_out <= (len(steps) - 1) / 3)
+
+
+def usual_day_share(days: Days) -> float:
+    """The share of the dates that fall on the commonest day of the month."""
+    # Month ends, working or not, count as one day of the month.
+    day_of_month = np.minimum((days - days.astype("datetime64[M]")).astype(int), 25)
+    return float(np.bincount(day_of_month).max() / len(days))
 
 
 def _is_regular(days: Days) -> bool:
@@ -122,7 +132,7 @@ def _likely_orders(by_order: dict[DateOrder, Dates], dated: Mask) -> list[DateOr
 
 
 def _with_octobers(cells: Cells) -> Cells:
-    """Restore the zero that a number such as 2020.10 loses, if 2020.09 shows that months have two."""
+    """Restore the zero that the number 2020.10 loses, if 2020.09 shows that it had one."""
     if not any(re.fullmatch(r"\d{4}[.,]0\d", text_of(cell)) for cell in cells[:100]):
         return cells
     return np.array([re.sub(r"^\d{4}[.,]1$", r"\g<0>0", text_of(c)) for c in cells], dtype=object)

@@ -33,7 +33,7 @@ def find_table(sheet: Sheet, options: ReadOptions) -> Table:
         return table
     top = sheet.take(slice(_TITLE_ROWS)).transposed()
     across = find_date_columns(top.cells)
-    if across and count_dates(across[0], top.cells) > max(dates_down, 1) + bool(down):
+    if across and count_dates(across[0], top.cells) > max(dates_down, 1):
         return _turned(sheet, across[0], options)
     return _table(sheet, down, header_is_first=options.header_row is not None)
 
@@ -132,9 +132,9 @@ def _first_numeric_row(cells: Cells) -> int:
     ]
     header = int(np.argmax(widths))
     first = int(np.argmax(numeric))
-    if widths[header] and numeric[header:].any() and numeric[:header].sum() < 3:
-        if header < first or widths[header] > (top[first] != "").sum():
-            return header + int(np.argmax(numeric[header:]))
+    heads_numbers = widths[header] and numeric[header:].any() and numeric[:header].sum() < 3
+    if heads_numbers and (header < first or widths[header] > (top[first] != "").sum()):
+        return header + int(np.argmax(numeric[header:]))
     # Names may be numbers themselves: 1, 2, 3, or a grade such as 304 beside words.
     names = [text_of(cell) for cell in top[first] if cell != ""]
     counted = len(names) > 2 and names[1:] == [str(int(n) + 1) for n in names[:-1] if n.isdecimal()]
@@ -163,7 +163,7 @@ def _check_widths(body: Sheet, header_width: int) -> None:
         if slid_into_text or any(map(is_number, cells[header_width:])):
             line = (body.delimiter or " ").join(map(text_of, cells[: body.widths[row]]))
             raise SteelcastError(
-                f"{quoted(line)} in {body.place(row)} has {body.widths[row]} fields, but the header "
-                f"has {header_width}. Put quotes around a value that holds the delimiter, name "
-                "every column, or set --delimiter or --header-row."
+                f"{quoted(line)} in {body.place(row)} has {body.widths[row]} fields, but the "
+                f"header has {header_width}. Put quotes around a value that holds the delimiter, "
+                "name every column, or set --delimiter or --header-row."
             )

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from steelcast.arrays import Floats, Mask
+from steelcast.arrays import Floats, Ints, Mask
 from steelcast_flows.files import averaging
 from steelcast_flows.files.date_order import Dates
 from steelcast_flows.files.dates import A_MONTH, A_QUARTER, A_YEAR
@@ -141,11 +141,12 @@ def _filed_under_last_month(
     return pd.DataFrame(filed, calendar, frame.columns), frozenset(by_span.get(A_QUARTER, ()))
 
 
-def _spacing(months: np.ndarray) -> int:
+def _spacing(months: Ints) -> int:
     steps = np.diff(months)
-    if len(months) < _FEWEST_TO_SHOW_SPACING or (steps % A_QUARTER).any():
-        return A_MONTH
-    return A_QUARTER if (steps % A_YEAR).any() else A_YEAR
+    for span in (A_YEAR, A_QUARTER) if len(months) >= _FEWEST_TO_SHOW_SPACING else ():
+        if not (steps % span).any() and np.mean(steps == span) > 0.5:
+            return span
+    return A_MONTH
 
 
 def _without_current_month(frame: pd.DataFrame, today: date, notices: list[str]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from steelcast_flows.files.dates import is_date
 from steelcast_flows.files.limits import MOST_ROWS, check_limit, check_shape
@@ -19,7 +19,7 @@ from steelcast_schemas.reading import ReadOptions
 
 _DELIMITERS = ",;\t|"
 # Windows-1254 has the letters of Western Europe as well as those of Turkish.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1254"]
+_USUAL_ENCODINGS = ["utf-8", "windows-1254"]
 _SAMPLE_LINES, _SAMPLE_WIDTH = 200, 1000
 _END = "\0"
 
@@ -53,10 +53,9 @@ def _decoded(data: bytes, encoding: str | None) -> tuple[str, tuple[str, ...]]:
     remedy = "Name its encoding with --encoding, such as windows-1254 or utf-16-le."
     notices: tuple[str, ...] = ()
     if encoding is None:
-        match = from_bytes(data, cp_isolation=_USUAL_ENCODINGS, threshold=1.0).best()
-        encoding = match.encoding if match else "utf-8"
-        if encoding == "cp1254" and not data.isascii():
-            notices = ("The file is not UTF-8; it was read as windows-1254 (see --encoding).",)
+        encoding = UnicodeDammit(data, user_encodings=_USUAL_ENCODINGS).original_encoding or "utf-8"
+        if not encoding.startswith("utf"):
+            notices = (f"The file is not UTF-8; it was read as {encoding} (see --encoding).",)
     try:
         text = data.decode(encoding)
     except LookupError:
@@ -91,8 +90,10 @@ def _delimiter_of(text: str) -> str:
 
     scores = {delimiter: values_cut_out(delimiter) for delimiter in _DELIMITERS}
     best = max(scores, key=scores.__getitem__)
-    one_column = any(is_number(line.strip()) for line in lines)
-    return " " if not scores[best] and not one_column and values_cut_out(" ") else best
+    filled = [line.strip() for line in lines if line.strip()]
+    if all(map(is_number, filled[1:])) and best not in "".join(filled[:1]):
+        return "\t"  # One column, whose commas belong to its numbers.
+    return " " if not scores[best] and values_cut_out(" ") > len(filled) else best
 
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -7,7 +7,10 @@ from steelcast_schemas.errors import SteelcastError
 
 MONTHS = pd.date_range("2019-09-01", periods=18, freq="MS")
 EXPECTED = {f"{month:%Y-%m}": 500.5 + n for n, month in enumerate(MONTHS)}
-TURKISH = ["Ocak", "Şubat", "Mart", "Nisan", "Mayıs", "Haziran", "Temmuz", "Ağustos", "Eylül", "Ekim", "Kasım", "Aralık"]
+TURKISH = (
+    *("Ocak", "Şubat", "Mart", "Nisan", "Mayıs", "Haziran"),
+    *("Temmuz", "Ağustos", "Eylül", "Ekim", "Kasım", "Aralık"),
+)
 
 
 def table(dates, header="when"):

@@ -173,7 +173,7 @@ def test_sheets_that_all_fit_need_the_option(read):
         read(book, "steel")
     assert read(book, "steel", sheet="SICAK") == EXPECTED
     assert read(book, "steel", sheet="2")["2020-03"] == 7
-    with pytest.raises(SteelcastError, match="no sheet 'Sogul'. Did you mean 'Soğuk'"):
+    with pytest.raises(SteelcastError, match=r"no sheet 'Sogul'. Did you mean 'Soğuk'"):
         read(book, "steel", sheet="Sogul")
 
 

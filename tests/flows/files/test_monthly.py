@@ -63,7 +63,7 @@ def test_an_average_over_grades_says_so(read):
 
 
 def test_an_unknown_grade_gets_a_suggestion(read):
-    with pytest.raises(SteelcastError, match="No row has kalite = 'S2355'. Did you mean 'S235'"):
+    with pytest.raises(SteelcastError, match=r"No row has kalite = 'S2355'. Did you mean 'S235'"):
         read(LOG, "birim fiyat", where={"kalite": "S2355"})
 
 
