@@ -56,6 +56,7 @@ class Experiment:
     summary: pd.DataFrame
     """Each trial's accuracy, `mape_ratio, hln, hln_p, holm_p` against `current`, and `verdict`."""
     notices: tuple[str, ...]
+    """What was filled in or left out in a trial, and not under the current settings."""
 
     @property
     def conclusion(self) -> str:
@@ -137,7 +138,7 @@ def run_experiment(
             trial.history, trial.settings, first_origin, last_origin, shared, advance
         )
         tables.append(result.table[result.table["model"] == PUBLISHED].assign(model=trial.name))
-        notices += result.notices
+        notices.append(result.notices)
     table = pd.concat(tables, ignore_index=True).dropna(subset="actual")
     in_all = table.groupby(["origin", "horizon"])["model"].transform("size") == len(trials)
     table = table[in_all].reset_index(drop=True)
@@ -145,7 +146,8 @@ def run_experiment(
         raise SteelcastError(
             "No forecast from these origins has an outcome yet. Choose earlier ones."
         )
-    return Experiment(trials, table, _summary(table), tuple(dict.fromkeys(notices)))
+    new = dict.fromkeys(text for own in notices for text in own if text not in notices[0])
+    return Experiment(trials, table, _summary(table), tuple(new))
 
 
 def _trials(

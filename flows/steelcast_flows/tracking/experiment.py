@@ -12,13 +12,19 @@ from steelcast.experiments import CURRENT, Experiment, Trial, run_experiment
 from steelcast.history import History
 from steelcast.monthly_table import parse_month
 from steelcast.version import code_version
+from steelcast_flows.tracking.layout import experiment_tags
 from steelcast_flows.tracking.runs import Content, markdown_text, writing_run
 from steelcast_flows.tracking.scores import Scores, pairwise_tests
 from steelcast_flows.tracking.tracker import Logged, Tracker
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.names import resolve
 
-_ABOUT = "Changed settings, backtested against the current ones. Nothing here was issued."
+_LAYOUT = experiment_tags(
+    "Changed settings, backtested against the current ones. Nothing here was issued.",
+    kind="trial",
+    metrics=["mape", "mape_ratio", "coverage80", "holm_p"],
+    tags=["verdict"],
+)
 _GUIDE = (
     "A `mape_ratio` below 1 and a negative `hln` favour the trial over the current settings. "
     "`holm_p` allows for the number of trials."
@@ -74,7 +80,7 @@ def log_experiment(tracker: Tracker, result: Experiment) -> Logged:
         children=[_trial(result, scores, trial, span) for trial in result.trials],
     )
     with tracker.connect() as client:
-        experiment_id = tracker.experiment(client, f"{target} experiments", _ABOUT)
+        experiment_id = tracker.experiment(client, f"{target} experiments", _LAYOUT)
         with writing_run(client, experiment_id, uuid4().hex, content) as run:
             return tracker.logged(experiment_id, run.info.run_id)
 
@@ -82,6 +88,7 @@ def log_experiment(tracker: Tracker, result: Experiment) -> Logged:
 def _trial(result: Experiment, scores: Scores, trial: Trial, span: Mapping[str, Any]) -> Content:
     row = result.summary.set_index("trial").to_dict("index")[trial.name]
     history = trial.history
+    snapshot = history.snapshot(history.origins[-1])
     return Content(
         name=trial.name,
         description="The current settings."
@@ -91,7 +98,7 @@ def _trial(result: Experiment, scores: Scores, trial: Trial, span: Mapping[str, 
             **trial.settings.model_dump(),
             **span,
             "drivers": trial.drivers,
-            "fingerprint": history.snapshot(history.origins[-1]).fingerprint,
+            "fingerprint": snapshot.fingerprint,
         },
         tags={"kind": "trial", "target": history.target, "verdict": row["verdict"]},
         metrics={
@@ -99,4 +106,5 @@ def _trial(result: Experiment, scores: Scores, trial: Trial, span: Mapping[str, 
             **{name: row[name] for name in ("mape_ratio", "hln", "hln_p", "holm_p")},
         },
         curves=scores.curves(trial.name, "mape", "coverage80", "coverage95"),
+        snapshot=snapshot,
     )

@@ -1,9 +1,7 @@
 """The MLflow run of an issued forecast."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -15,6 +13,7 @@ from steelcast.outlook import Outlook
 from steelcast.version import code_version
 from steelcast_flows.alerts.messages import summary
 from steelcast_flows.tracking.inputs import ArchiveInputs
+from steelcast_flows.tracking.layout import experiment_tags
 from steelcast_flows.tracking.model import ForecastModel
 from steelcast_flows.tracking.registry import publish_model
 from steelcast_flows.tracking.runs import Content, find_run, markdown_text, writing_run
@@ -22,10 +21,12 @@ from steelcast_flows.tracking.scores import Scores, by_month, pairwise_tests
 from steelcast_flows.tracking.tracker import Logged, Tracker
 from steelcast_schemas.alerts import Finding
 
-if TYPE_CHECKING:
-    from mlflow.entities import DatasetInput
-
-_ABOUT = "Issued forecasts: a run each, with a child run for each member and combination."
+_LAYOUT = experiment_tags(
+    "Issued forecasts: a run each, with a child run for each member and combination.",
+    kind="forecast",
+    metrics=["mape", "mape_vs_naive", "coverage80", "coverage95"],
+    tags=["skill", "alerts"],
+)
 _GUIDE = (
     "Metrics are of the backtest, in percent except `rmse`. A negative `dm/` or `hln/` favours "
     "this forecast over that model. Steps are horizons in `by_horizon/`, and months from the "
@@ -50,11 +51,10 @@ def log_forecast(
     files = [path for path in sorted(outputs.glob("[!.]*")) if path.is_file()]
     content = _content(outlook, inputs, files, tags or {}, alerts)
     with tracker.connect() as client:
-        experiment_id = tracker.experiment(client, outlook.target, _ABOUT)
+        experiment_id = tracker.experiment(client, outlook.target, _LAYOUT)
         run = find_run(client, experiment_id, issue_id)
         if run is None or run.info.status != "FINISHED":
             with writing_run(client, experiment_id, issue_id, content) as run:
-                client.log_inputs(run.info.run_id, [_dataset(outlook, inputs)])
                 model = ForecastModel(inputs, outlook.settings)
                 publish_model(client, run, model, outlook.target, outlook.origin)
         return tracker.logged(experiment_id, run.info.run_id)
@@ -98,7 +98,7 @@ def _content(
             **{
                 f"{test}/{model}": statistic
                 for test in ("dm", "hln")
-                for model, statistic in tests[test].loc[PUBLISHED].items()
+                for model, statistic in tests[test].loc[PUBLISHED].drop(PUBLISHED).items()
             },
         },
         curves={
@@ -113,6 +113,7 @@ def _content(
             **tests,
         },
         files=files,
+        snapshot=outlook.snapshot,
         children=[_child(outlook, scores, model, labels) for model in rivals],
     )
 
@@ -151,19 +152,3 @@ def _description(
     points = [f"- **Alert:** {markdown_text(summary(alert))}" for alert in alerts]
     points += [f"- {markdown_text(notice)}" for notice in outlook.notices]
     return "\n\n".join(filter(None, [heading, _GUIDE, "\n".join(points)]))
-
-
-def _dataset(outlook: Outlook, inputs: ArchiveInputs) -> "DatasetInput":
-    from mlflow.entities import Dataset, DatasetInput, InputTag
-
-    snapshot = outlook.snapshot
-    columns = [{"name": name, "type": "double"} for name in (inputs.target, *snapshot.driver_names)]
-    dataset = Dataset(
-        name=f"snapshot {snapshot.months[0]} to {snapshot.origin}",
-        digest=snapshot.fingerprint[:8],
-        source_type="code",
-        source=json.dumps({"tags": {"mlflow.source.name": "steelcast archive"}}),
-        schema=json.dumps({"mlflow_colspec": columns}),
-        profile=json.dumps({"num_rows": len(snapshot.target)}),
-    )
-    return DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])

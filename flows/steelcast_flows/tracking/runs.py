@@ -15,7 +15,9 @@ from steelcast_flows.tracking.tracker import ID_TAG
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
-    from mlflow.entities import Run
+    from mlflow.entities import DatasetInput, Run
+
+    from steelcast.snapshot import Snapshot
 
 _PARENT_TAG = "mlflow.parentRunId"
 
@@ -32,6 +34,7 @@ class Content:
     curves: Mapping[str, "pd.Series[float]"] = field(default_factory=dict)
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     files: Sequence[Path] = ()
+    snapshot: "Snapshot | None" = None
     children: Sequence["Content"] = ()
 
 
@@ -92,10 +95,27 @@ def _write(client: "MlflowClient", run: "Run", content: Content) -> None:
         ],
         tags=[RunTag(name, value) for name, value in tags.items()],
     )
+    if content.snapshot:
+        client.log_inputs(run_id, [_dataset(content.snapshot)])
     for name, table in content.tables.items():
         client.log_text(run_id, _as_json(table), paths[name])
     for file in content.files:
         client.log_artifact(run_id, str(file))
+
+
+def _dataset(snapshot: "Snapshot") -> "DatasetInput":
+    from mlflow.entities import Dataset, DatasetInput, InputTag
+
+    columns = [{"name": name, "type": "double"} for name in ("price", *snapshot.driver_names)]
+    dataset = Dataset(
+        name=f"snapshot {snapshot.months[0]} to {snapshot.origin}",
+        digest=snapshot.fingerprint[:8],
+        source_type="code",
+        source=json.dumps({"tags": {"mlflow.source.name": "steelcast archive"}}),
+        schema=json.dumps({"mlflow_colspec": columns}),
+        profile=json.dumps({"num_rows": len(snapshot.target)}),
+    )
+    return DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])
 
 
 def _key(name: str) -> str:

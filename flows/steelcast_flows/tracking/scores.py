@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from steelcast.evaluation.accuracy import accuracy
@@ -48,7 +49,8 @@ def pairwise_tests(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
         }
     )
     matrices = {}
-    for name, mirror in (("dm", -1), ("hln", -1), ("hln_p", 1)):
+    for name, mirror, diagonal in (("dm", -1, 0), ("hln", -1, 0), ("hln_p", 1, 1)):
         half = upper[name].unstack().reindex(index=models, columns=models)
-        matrices[name] = half.fillna(mirror * half.T).rename_axis(index="model")
+        whole = half.fillna(mirror * half.T).mask(np.eye(len(models), dtype=bool), diagonal)
+        matrices[name] = whole.rename_axis(index="model")
     return matrices

@@ -7,10 +7,12 @@ from uuid import uuid4
 
 import pandas as pd
 
+from steelcast_flows.tracking.layout import experiment_tags
 from steelcast_flows.tracking.runs import Content, writing_run
 from steelcast_flows.tracking.tracker import Logged, Tracker
 
 _ABOUT = "The steel paper's procedure, a run each. None of it is an issued forecast."
+_COLUMNS = 6
 
 
 def log_study(
@@ -24,6 +26,7 @@ def log_study(
 ) -> Logged:
     content = Content(name, _ABOUT, params, {"kind": "study"}, metrics, tables=tables, files=files)
     with tracker.connect() as client:
-        experiment_id = tracker.experiment(client, "studies", _ABOUT)
+        layout = experiment_tags(_ABOUT, "study", list(metrics)[:_COLUMNS], tags=[])
+        experiment_id = tracker.experiment(client, "studies", layout)
         with writing_run(client, experiment_id, uuid4().hex, content) as run:
             return tracker.logged(experiment_id, run.info.run_id)

@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,10 +14,12 @@ from uuid import uuid4
 from filelock import FileLock
 
 from steelcast_flows.runtime.environment import prepare
+from steelcast_flows.tracking.layout import run_link
 from steelcast_schemas.errors import SteelcastError
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
+    from mlflow.entities import Experiment
 
 UI_PORT = 5000
 ID_TAG = "steelcast.id"
@@ -63,7 +66,7 @@ class Tracker:
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
 
     def logged(self, experiment_id: str, run_id: str) -> Logged:
-        return Logged(run_id, f"{self.address}/#/experiments/{experiment_id}/runs/{run_id}")
+        return Logged(run_id, run_link(self.address, experiment_id, run_id))
 
     @contextmanager
     def connect(self) -> Iterator["MlflowClient"]:
@@ -84,7 +87,7 @@ class Tracker:
                 "and `mlflow` under [storage] in steelcast.toml."
             ) from None
 
-    def experiment(self, client: "MlflowClient", name: str, description: str) -> str:
+    def experiment(self, client: "MlflowClient", name: str, tags: Mapping[str, str]) -> str:
         """The id of the experiment of that name, which is created or restored if need be."""
         if found := client.get_experiment_by_name(name):
             if found.lifecycle_stage == "deleted":
@@ -95,13 +98,7 @@ class Tracker:
             folder = self.artifacts / uuid4().hex
             folder.mkdir(parents=True)
             location = folder.as_uri()
-        tags = {
-            "mlflow.note.content": description,
-            # Makes the UI open on runs and charts, not on language model traces.
-            "mlflow.experimentKind": "custom_model_development",
-            "made_by": "steelcast",
-        }
-        return str(client.create_experiment(name, location, tags))
+        return str(client.create_experiment(name, location, {**tags, "made_by": "steelcast"}))
 
     def _client(self) -> "MlflowClient":
         prepare()
@@ -116,12 +113,13 @@ class Tracker:
 
         from steelcast_flows.tracking import database
 
-        file = self.root.resolve() / "mlflow.db"
         if self.uri:
-            database.check_reachable(self.uri)
+            uri = re.sub("^postgres://", "postgresql://", self.uri)
+            database.check_reachable(uri)
         else:
+            file = self.root.resolve() / "mlflow.db"
             database.prepare_sqlite(file, self.artifacts)
-        uri = self.uri or database.sqlite_uri(file)
+            uri = database.sqlite_uri(file)
         client = MlflowClient(uri, uri)
         database.follow_move(uri, self.artifacts)
         return client
@@ -139,12 +137,16 @@ class Tracker:
         return " ".join(text.split())[:300]
 
 
+def own_experiments(client: "MlflowClient") -> list["Experiment"]:
+    return client.search_experiments(filter_string="tags.made_by = 'steelcast'", order_by=["name"])
+
+
 def _end_open_runs(client: "MlflowClient", status: str) -> None:
     """End steelcast's runs that are still open. Under the lock, nobody is writing them.
 
     On a shared server that may catch another workspace's run; its owner then marks it finished.
     """
-    ours = client.search_experiments(filter_string="tags.made_by = 'steelcast'")
+    ours = own_experiments(client)
     running = f"attributes.status = 'RUNNING' AND tags.`{ID_TAG}` LIKE '%'"
     for run in client.search_runs([e.experiment_id for e in ours], running) if ours else ():
         client.set_terminated(run.info.run_id, status)

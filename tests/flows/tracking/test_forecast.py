@@ -13,11 +13,13 @@ import pandas as pd
 import pytest
 
 from steelcast.evaluation.comparison import diebold_mariano
+from steelcast_flows.store.connection import expand
 from steelcast_flows.tracking.model import ForecastModel
 from steelcast_flows.tracking.study import log_study
 from steelcast_flows.tracking.tracker import Tracker, TrackingError
 from steelcast_schemas.alerts import Finding
 from steelcast_schemas.errors import SteelcastError
+from tests.support.postgres import PASSWORD, VARIABLE, postgres_server
 from tests.support.servers import background, free_port, program
 from tests.support.tracking import SETTINGS, census, issue, log
 
@@ -101,7 +103,7 @@ def test_a_run_holds_the_settings_the_scores_and_a_child_for_each_model(tracker)
     assert (run.data.params["window"], run.data.params["drivers"]) == ("24", "iron_ore")
     assert (run.info.run_name, run.info.status) == ("steel 2024-11", "FINISHED")
     assert files == {"forecast.csv", "tables"}
-    assert logged.link.endswith(f"/#/experiments/{run.info.experiment_id}/runs/{logged.run_id}")
+    assert f"/#/experiments/{run.info.experiment_id}/runs/{logged.run_id}" in logged.link
 
 
 def test_a_first_forecast_with_no_outcome_and_a_hostile_name_is_logged(tracker):
@@ -229,6 +231,23 @@ def test_a_tracking_server_gets_the_forecast_once_it_is_back(tmp_path, complete)
         with tracker.connect() as client:
             assert census(client) == complete
         assert_recomputes(tracker, tmp_path)
+
+
+@pytest.mark.slow
+def test_postgresql_holds_the_runs_and_follows_a_move(tmp_path, complete):
+    with postgres_server() as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv(VARIABLE, PASSWORD)
+        uri = expand(server.create_database())
+        tracker = Tracker(tmp_path / "ws", uri)
+        assert log(tracker) == log(tracker)
+        moved = Tracker(tracker.root.rename(tmp_path / "moved"), uri)
+        with moved.connect() as client:
+            assert census(client) == complete
+        assert_recomputes(moved, tmp_path)
+        with pytest.raises(TrackingError, match="authentication failed"):
+            log(Tracker(moved.root, uri.replace("made-up", "wrong")))
+    assert not (moved.root / "mlflow.db").exists()
+    assert not [file for file in moved.root.rglob("*.*") if b"made-up" in file.read_bytes()]
 
 
 def test_a_study_is_logged_whatever_its_names(tracker):
