@@ -66,7 +66,9 @@ def budget(
     origin = subject.history.origins[-1]
     outlook = subject.outlook(horizon_for(period, plan, origin, subject.settings.horizon))
     result = assess_budget(outlook, period=period, tonnes=plan, budget=budget, money=money)
-    print_table(result.months, subject.title(f"forecast from {origin}", money))
+    months = result.months.assign(known=result.months["known"].map({True: "yes", False: ""}))
+    shown = months if result.months["known"].any() else months.drop(columns="known")
+    print_table(shown, subject.title(f"forecast from {origin}", money))
     say()
     for sentence in _in_words(result):
         say(sentence)
@@ -102,4 +104,4 @@ def _in_words(result: "BudgetResult") -> list[str]:
             f"Chance of exceeding the budget of {row['budget']:,.10g}: "
             + (f"{row['probability']:.0%}" if certain else chance(row["probability"]))
         )
-    return [*sentences, f"A budget of {price('hi80')} would be enough 9 times in 10."]
+    return [*sentences, f"A budget of {price('hi80')} should be enough 9 times in 10."]

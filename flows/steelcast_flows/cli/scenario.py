@@ -70,6 +70,7 @@ def scenario(
         subject.title(f"scenarios from {outlook.origin}", money),
     )
     last = table[table["month"] == table["month"].max()]
+    say()
     print_table(
         last[["scenario", "forecast", "difference", "lo80", "hi80"]].set_index("scenario"),
         f"In {last['month'].iloc[0]}, with the difference from the baseline",

@@ -1,36 +1,24 @@
 """The report's pictures. Each line differs from the others in more than colour."""
 
-from itertools import cycle
-
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
-from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from steelcast.combination.rolling import PUBLISHED
-from steelcast_flows.report.drawing import (
-    COLOURS,
-    GREY,
-    HATCHES,
-    INK,
-    Chart,
-    at,
-    chart,
-    month_axis,
-)
+from steelcast_flows.report.drawing import COLOURS, GREY, INK, Chart, at, chart, month_axis
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import model_name
 
-HISTORY_MONTHS = 36
-
+_HISTORY_MONTHS = 36
 _BLUE, _ORANGE = COLOURS[:2]
-_BANDS = (("95", "#dfebf5", "Wide range (95%)"), ("80", "#b3d0e8", "Likely range (80%)"))
+_LIKELY = "#b3d0e8"
+_BANDS = (("95", "#dfebf5", "Wide range (95%)"), ("80", _LIKELY, "Likely range (80%)"))
 # More past forecasts than this would hide the price that they are compared with.
 _MOST_PATHS = 24
 
 
 def fan(view: View) -> Chart:
-    history, forecast = view.prices.iloc[-HISTORY_MONTHS:], view.forecast
+    history, forecast = view.prices.iloc[-_HISTORY_MONTHS:], view.forecast
     ahead = at([view.origin, *forecast.index])
 
     def draw(axes: Axes) -> None:
@@ -39,7 +27,9 @@ def fan(view: View) -> Chart:
         axes.plot(ahead, centre, "o-", markersize=3, color=_BLUE, zorder=4, label="Forecast")
         if len(before := view.previous):
             line = (at(before.index), before["forecast"])
-            axes.plot(*line, "--", color=_ORANGE, linewidth=1.3, label="Previous forecast")
+            axes.plot(
+                *line, "--", color=_ORANGE, linewidth=1.3, zorder=5, label="Previous forecast"
+            )
         for depth, (level, colour, label) in enumerate(_BANDS):
             low, high = ([view.latest, *forecast[end + level]] for end in ("lo", "hi"))
             axes.fill_between(
@@ -76,26 +66,28 @@ def past_forecasts(view: View, rows: pd.DataFrame, name: str) -> Chart:
 
 
 def weights_over_time(weights: pd.DataFrame) -> Chart:
-    """The published forecast's weights by origin, averaged over horizons."""
+    """A strip for each member, all on one scale, with its weight averaged over horizons."""
     published = weights[weights["model"] == PUBLISHED]
     shares = published.pivot_table("weight", "origin", "member", fill_value=0, sort=False)
     shares = shares.sort_index()
     # Each origin's weights hold for a month, so that a single origin shows too.
     shares.loc[shares.index[-1] + 1] = shares.iloc[-1]
 
+    low, high = min(0, shares.to_numpy().min()), shares.to_numpy().max()
+    strip, months = 1.1 * (high - low), at(shares.index)
+
     def draw(axes: Axes) -> None:
-        for part, labelled in ((shares.clip(lower=0), True), (shares.clip(upper=0), False)):
-            if not part.to_numpy().any():
-                continue
-            layers = axes.stackplot(at(shares.index), part.to_numpy().T, step="post", lw=0.4)
-            for layer, member, colour, hatch in zip(layers, shares, cycle(COLOURS), cycle(HATCHES)):
-                layer.set(facecolor=to_rgba(colour, 0.5), edgecolor=GREY, hatch=hatch)
-                layer.set_label(model_name(member) if labelled else None)
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.margins(0)
+        for row, (member, share) in enumerate(shares.items()):
+            base = -row * strip
+            axes.fill_between(months, base, base + share, step="post", fc=_LIKELY, ec=_BLUE, lw=0.6)
+        names = [f"{model_name(member)} {share:.0%}" for member, share in shares.iloc[-1].items()]
+        axes.set_yticks([-row * strip for row in range(len(names))], names, va="bottom", color=INK)
+        axes.yaxis.tick_right()
+        axes.margins(0.002)
         month_axis(axes)
 
-    return chart(draw, "Each model's weight in the published forecast, over time", 3.2, wide=True)
+    description = "Each model's weight in the published forecast, over time"
+    return chart(draw, description, 0.6 + 0.34 * shares.shape[1], wide=True)
 
 
 def error_by_horizon(scores: pd.DataFrame, benchmark: str) -> Chart:

@@ -19,11 +19,9 @@ from steelcast.arrays import Floats
 
 INK = "#1c2733"
 GREY = "#5b6775"
-# Okabe and Ito's palette. Pair each colour with a dash, a marker or a hatch.
+# Okabe and Ito's palette. Pair each colour with a dash or a marker.
 COLOURS = ("#0b5c9c", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", GREY)
 DASHES = ("-", "--", "-.", ":")
-MARKERS = ("o", "s", "^", "D", "v", "x", "+")
-HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----", "||||", "oo")
 
 # Inches. At these widths a point of text is about a pixel on a phone and on paper.
 _NARROW, _WIDE = 4.6, 9.4
@@ -48,7 +46,6 @@ _STYLE: dict[Any, Any] = {
     "ytick.color": GREY,
     "ytick.major.size": 0,
     "lines.linewidth": 1.6,
-    "hatch.linewidth": 0.5,
     "legend.frameon": False,
     "legend.columnspacing": 1.4,
 }
@@ -88,7 +85,9 @@ def _svg(draw: Callable[[Axes], object], name: str, width: float, height: float)
         axes = figure.subplots()
         draw(axes)
         if labels := axes.get_legend_handles_labels()[1]:
-            columns = max(1, int(12 * width / (max(map(len, labels)) + 6)))
+            # An inch holds about 13 characters, and a key takes the room of 7.
+            room, sizes = 13 * width, [len(label) + 7 for label in labels]
+            columns = len(labels) if sum(sizes) <= room else max(1, int(room / max(sizes)))
             figure.legend(loc="outside lower center", ncols=columns)
         figure.savefig(text, format="svg", metadata=_NO_METADATA)
     svg = text.getvalue()

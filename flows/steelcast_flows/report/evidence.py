@@ -61,7 +61,7 @@ def _record(view: View, scored: pd.DataFrame, sentence: str, name: str) -> Recor
     ours, naive = (scores[scores["model"] == model] for model in (PUBLISHED, view.skill.benchmark))
     by_horizon = pd.DataFrame(
         {
-            "Forecasts": ours["n"],
+            "Scored": ours["n"],
             "Average error": ours["mape"].map(percent),
             f"{model_name(view.skill.benchmark)} error": naive["mape"].map(percent),
             **_coverage(ours),
@@ -78,7 +78,7 @@ def _record(view: View, scored: pd.DataFrame, sentence: str, name: str) -> Recor
 def _by_model(view: View, scored: pd.DataFrame) -> pd.DataFrame:
     scores = accuracy(scored).set_index("model").sort_values("mape")
     columns = {
-        "Forecasts": scores["n"],
+        "Scored": scores["n"],
         "Average error": scores["mape"].map(lambda error: percent(error, 2)),
         "RMSE": scores["rmse"].map(view.price),
         **_coverage(scores),
@@ -88,7 +88,7 @@ def _by_model(view: View, scored: pd.DataFrame) -> pd.DataFrame:
 
 def _coverage(scores: pd.DataFrame) -> dict[str, pd.Series]:
     return {
-        f"In the {level}% range": scores[f"coverage{level}"].map(lambda share: percent(share, 0))
+        f"In {level}% range": scores[f"coverage{level}"].map(lambda share: percent(share, 0))
         for level in (80, 95)
     }
 

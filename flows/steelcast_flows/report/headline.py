@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from steelcast.evaluation.accuracy import accuracy
 from steelcast.evaluation.skill import Skill
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import month_name, percent, percent_change
@@ -43,7 +44,17 @@ def answers(view: View) -> list[Answer]:
 
 def likely_range(view: View) -> Answer:
     last, first = view.forecast.iloc[-1], view.forecast.iloc[0]
-    detail = "Meant to hold the price 8 times in 10."
+    detail = "Meant to hold the price 80% of the time"
+    if view.skill.verdict == "too_early":
+        detail += "; it is too early to tell whether it does."
+    else:
+        held = (
+            accuracy(view.published, ("horizon",))
+            .set_index("horizon")["coverage80"]
+            .sort_index()
+            .iloc[-1]
+        )
+        detail += f"; in the backtest it did {percent(held, 0)}."
     if len(view.forecast) > 1:
         soon = month_name(view.forecast.index[0])
         detail += f" For {soon} it is {view.span(first['lo80'], first['hi80'])}."
@@ -79,7 +90,7 @@ def revision(view: View) -> Answer:
     if not sentences:
         return Answer(question, "Nothing to compare", "No earlier forecast covers these months.")
     if view.context.previous is None:
-        sentences.append("The earlier forecast is recomputed, not one that was issued.")
+        sentences.append("The earlier forecast is the backtest's.")
 
     change = revised_by(view)
     if math.isnan(change):

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from steelcast.outlook import Outlook
 from steelcast_flows.report import headline
 from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.html import render, save
@@ -33,11 +32,6 @@ class TargetSummary:
     alerts: tuple[str, ...]
 
 
-def summarize(outlook: Outlook, context: ReportContext, link: str) -> TargetSummary:
-    """`link` is the path of the target's report from the overview."""
-    return summarize_table(outlook.forecast, outlook.prices, outlook.backtest.table, context, link)
-
-
 def summarize_table(
     forecast: pd.DataFrame,
     prices: pd.Series,
@@ -45,7 +39,7 @@ def summarize_table(
     context: ReportContext,
     link: str,
 ) -> TargetSummary:
-    """The same from stored tables."""
+    """From a target's stored tables. `link` is the path of its report from the overview."""
     origin = forecast["origin"].iloc[0]
     table = pd.concat([backtest[backtest["origin"] < origin], forecast], ignore_index=True)
     view = View.of(table, prices.loc[:origin], context)

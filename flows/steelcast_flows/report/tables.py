@@ -9,7 +9,6 @@ from steelcast.outlook import Outlook
 from steelcast_flows.report.context import SeriesNote
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import (
-    DASH,
     model_name,
     month_name,
     months_ahead,
@@ -52,14 +51,14 @@ def driver_parts(view: View, outlook: Outlook) -> pd.DataFrame:
 
 def sources(view: View, outlook: Outlook) -> pd.DataFrame:
     notes = view.context.series or [
-        SeriesNote(outlook.target, last_month=outlook.origin),
-        *map(SeriesNote, outlook.snapshot.driver_names),
+        SeriesNote(name, "Supplied table")
+        for name in (outlook.target, *outlook.snapshot.driver_names)
     ]
     rows = [
         {
             "Series": note.name,
             "Source": note.source,
-            "Last value": month_name(note.last_month) if note.last_month else DASH,
+            "Last value": month_name(note.last_month) if note.last_month else "",
             "Known since": f"{note.released:%d %b %Y}" if note.released else "",
             "Note": " ".join(view.shareable([note.note])),
         }

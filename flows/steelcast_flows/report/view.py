@@ -34,8 +34,9 @@ class View:
         if context.indexed:
             money = Money(price=100, unit=f"index, {wording.month_name(prices.index[-1])} = 100")
         unit, factor = money.unit_of(context.unit), money.factor(prices.iloc[-1])
-        title = context.title or backtest["target"].iloc[0]
-        return cls(title, unit, factor, factor * prices, in_money(backtest, factor), context)
+        title = context.title or backtest["target"].iloc[-1]
+        table = in_money(backtest, factor * _rebasing(backtest, prices))
+        return cls(title, unit, factor, factor * prices, table, context)
 
     @classmethod
     def of_outlook(cls, outlook: Outlook, context: ReportContext) -> Self:
@@ -66,7 +67,8 @@ class View:
         if self.context.previous is None:
             rows = self.published[self.published["origin"] == self.origin - 1]
         else:
-            rows = self._restated(self.context.previous)
+            issued = self.context.previous
+            rows = in_money(issued[issued["model"] == PUBLISHED], self.factor)
         return rows.set_index("month")
 
     @cached_property
@@ -112,5 +114,9 @@ class View:
         assumptions = () if self.context.indexed else self.context.money.assumptions()
         return self.shareable([*assumptions, *self.context.notices, *notices])
 
-    def _restated(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return in_money(rows[rows["model"] == PUBLISHED], self.factor)
+
+def _rebasing(backtest: pd.DataFrame, prices: pd.Series) -> pd.Series:
+    """Each row's factor to today's base: a backtest keeps an index on the base that it then had."""
+    then = backtest["actual"].where(backtest["actual"] != 0)
+    ratios = prices.reindex(backtest["month"]).to_numpy() / then
+    return ratios.groupby(backtest["origin"]).transform("first").fillna(1.0)

@@ -41,7 +41,7 @@ def months_ahead(count: int) -> str:
 
 def decimals_for(price: float) -> int:
     """Enough for three or four significant digits: a forecast is no more exact than that."""
-    return max(0, 2 - math.floor(math.log10(abs(price) / 5))) if price else 2
+    return max(0, 2 - math.floor(math.log10(abs(price) / 2))) if price else 2
 
 
 def number(value: float, decimals: int, *, signed: bool = False) -> str:

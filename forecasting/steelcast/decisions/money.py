@@ -61,6 +61,6 @@ class Money:
 UNCONVERTED = Money()
 
 
-def in_money(table: pd.DataFrame, factor: float) -> pd.DataFrame:
+def in_money(table: pd.DataFrame, factor: float | pd.Series) -> pd.DataFrame:
     """A forecast table with its prices multiplied by `factor`."""
     return table.assign(**{name: table[name] * factor for name in PRICE_COLUMNS if name in table})

@@ -1,0 +1,110 @@
+"""`steelcast scenario` and `steelcast budget`."""
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from steelcast.decisions.averages import assess_budget
+from steelcast.decisions.money import Money
+from steelcast_flows.cli.app import app
+from steelcast_flows.cli.question_input import read_scenarios, read_tonnes
+from steelcast_schemas.errors import SteelcastError
+from tests.support.outlooks import DRIVERS, HOSTILE, MEMBERS, market, simulated_outlook
+
+SERIES = (
+    *("prices.csv", "--target", "steel"),
+    *("--drivers", ",".join(DRIVERS), "--models", ",".join(MEMBERS)),
+)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    market().to_csv("prices.csv")
+    return tmp_path
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, arguments, catch_exceptions=False).output
+
+
+def test_typed_scenarios():
+    typed = ["Dear: iron ore +20% over 6 months, hrc-eu=-2.5%", "coal+5%", "Nothing:"]
+    assert read_scenarios(typed, []) == {
+        "Dear": {"iron ore": "+20% over 6 months", "hrc-eu": "-2.5%"},
+        "coal+5%": {"coal": "+5%"},
+        "Nothing": {},
+    }
+
+
+@pytest.mark.parametrize(
+    "typed", [["ore 20%"], ["ore +2,5%"], ["ore +5% soon"], ["ore +5%, ore +6%"], ["a:", "a:"]]
+)
+def test_an_unclear_scenario_is_refused(typed):
+    with pytest.raises(SteelcastError):
+        read_scenarios(typed, [])
+
+
+@pytest.mark.parametrize("typed", ["1,200", "plan.cvs", "prices.csv"])
+def test_unclear_tonnes_are_refused(folder, typed):
+    with pytest.raises(SteelcastError, match=typed):
+        read_tonnes(typed)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["prices.csv"], "--target"),
+        (["prices.csv", "--workspace", "."], "Choose one"),
+        (["--drivers", "scrap"], "its own drivers"),
+        ([], "steelcast.toml"),
+    ],
+)
+def test_a_question_needs_one_subject(folder, arguments, cause):
+    with pytest.raises(SteelcastError, match=cause):
+        run("budget", *arguments)
+
+
+def test_a_path_from_a_spreadsheet_equals_the_same_move_typed(folder):
+    dearer = market()[list(DRIVERS)].iloc[-1] * 1.2
+    pd.DataFrame([dearer] * 2, index=["2024-06", "2024-07"]).rename_axis("month").to_csv("view.csv")
+    typed = f"{HOSTILE}: iron_ore +20%, scrap +20%"
+    output = run("scenario", *SERIES, "--what-if", typed, "--path", "view.csv", "--out", "out.csv")
+    assert "of the weight is on members that ignore" in output
+    table = pd.read_csv("out.csv").pivot(index="month", columns="scenario", values="forecast")
+    assert list(table["view"]) == pytest.approx(list(table[f"'{HOSTILE}"]))
+    assert table["view"].iloc[-1] > table["baseline"].iloc[-1]
+
+
+def test_a_budget_from_a_plan_in_own_money(folder):
+    (folder / "plan.csv").write_text("month,week,Tonnes\n2024-05,1,10\n2024-06,2,0\n2024-07,3,30\n")
+    own = ("--price", "780", "--unit", "EUR/t", "--budget", "790")
+    output = run("budget", *SERIES, "--tonnes", "plan.csv", *own, "--out", "out.xlsx")
+    question = {"period": "2024-05:2024-07", "tonnes": [10, 0, 30], "budget": 790}
+    expected = assess_budget(simulated_outlook(), **question, money=Money(780)).summary.iloc[0]
+    assert f"budget of 790: {expected['probability']:.0%}" in output
+    assert "(EUR/t)" in output
+    sheets = pd.read_excel("out.xlsx", sheet_name=None, engine="openpyxl")
+    assert sheets["budget"]["cost"].item() == pytest.approx(expected["cost"])
+    assert sheets["months"]["forecast"][0] == pytest.approx(780)
+
+
+@pytest.mark.slow
+def test_questions_to_a_workspace_start_from_its_forecast_and_leave_it_alone(cli, tmp_path):
+    def files():
+        kept = (tmp_path / "steelcast.db", *(tmp_path / "outputs").rglob("*.*"))
+        return {path: path.read_bytes() for path in kept}
+
+    cli("init", tmp_path, "--preset", "demo")
+    cli("run", "--workspace", tmp_path)
+    before = files()
+    cli("scenario", "--what-if", "iron_ore +20% over 6", "--out", "out.csv", cwd=tmp_path)
+    answer = cli("budget", "--workspace", tmp_path, "--period", "next-year", "--budget", "700")
+    assert files() == before
+    assert "simulated" in answer.stdout.lower()
+
+    scenarios = pd.read_csv(tmp_path / "out.csv")
+    (issued,) = map(pd.read_csv, tmp_path.glob("outputs/*/*/forecast.csv"))
+    baseline = scenarios.query("scenario == 'baseline'")["forecast"]
+    assert list(baseline) == pytest.approx(list(issued.query("model == 'combined'")["forecast"]))
+    assert scenarios["label"].str.contains("(?i)simulated").all()

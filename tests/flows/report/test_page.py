@@ -1,0 +1,170 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from lxml import html
+
+from steelcast.decisions.money import Money, in_money
+from steelcast.evaluation.skill import Skill, versus
+from steelcast_flows.report import headline
+from steelcast_flows.report.backtest_page import render_backtest_report
+from steelcast_flows.report.context import PLAIN, ReportContext, SeriesNote
+from steelcast_flows.report.overview import render_overview, summarize_table
+from steelcast_flows.report.page import render_report
+from steelcast_flows.report.view import View
+from steelcast_flows.report.wording import without_numbers
+from tests.support.outlooks import HOSTILE, ORIGIN, market, outlook_of, simulated_outlook
+from tests.support.pages import as_number, table_of, text_of, workspace_context
+
+
+@pytest.fixture(scope="module")
+def outlook():
+    return simulated_outlook()
+
+
+@pytest.fixture(scope="module")
+def page(outlook):
+    return render_report(outlook, workspace_context(outlook))
+
+
+def test_the_monthly_table_is_the_published_forecast(outlook, page):
+    published = outlook.forecast.query("model == 'combined'")
+    shown = table_of(page, "By month")
+    assert list(shown.index) == list(published["month"].dt.strftime("%b %Y"))
+    np.testing.assert_allclose(shown["Forecast"].map(as_number), published["forecast"], atol=0.5)
+    last = published.iloc[-1]
+    assert shown["Wide (95%)"].iloc[-1] == f"{last['lo95']:,.0f} to {last['hi95']:,.0f}"
+    assert len(page.encode()) < 2_000_000
+
+
+@pytest.mark.parametrize("caption", ["By driver", "By model"])
+def test_the_parts_shown_add_up_to_the_change_shown(page, caption):
+    parts = table_of(page, caption).map(as_number)
+    np.testing.assert_allclose(parts.iloc[:-1].sum(), parts.loc["Forecast change"], atol=1.01)
+    assert abs(parts["In 12 months"].iloc[-1]) > 2
+
+
+def test_the_live_record_and_the_last_forecast_are_those_issued(outlook, page):
+    live = table_of(page, "Issued forecasts, by horizon")
+    assert list(live["Scored"]) == ["4", "3", "2", "1"]
+    assert int(table_of(page, "The published forecast, by horizon")["Scored"].iloc[0]) > 60
+    issued = workspace_context(outlook).previous.query("model == 'combined'")["forecast"]
+    text = text_of(page)
+    assert f"The forecast for Apr 2025 went from {issued.iloc[-1]:,.0f} to" in text
+    assert "The earlier forecast is the backtest's" not in text
+    for words in ("flatters", "1 open alert", "scrap is two months late", "13 Jun 2024", "of 11"):
+        assert words in text
+
+
+def test_the_matrix_agrees_with_the_tests_logged_elsewhere(outlook, page):
+    matrix = table_of(page, "Diebold-Mariano (DM) and Harvey-Leybourne-Newbold (HLN) tests")
+    tests = versus(outlook.backtest.table)
+    shown = matrix.iloc[0, 1:].str.rstrip("*").map(as_number)
+    np.testing.assert_allclose(shown, tests["hln"], atol=0.051)
+    np.testing.assert_allclose(matrix.iloc[1:, 0].map(as_number), -tests["dm"], atol=0.051)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "ratio", "words"),
+    [
+        ("better", 0.8, "20% less error"),
+        ("unproven", 0.9, "10% less error, unproven"),
+        ("not_better", 1.1, "No better"),
+        ("too_early", 0.5, "Too early to tell"),
+    ],
+)
+def test_no_more_skill_is_claimed_than_was_shown(verdict, ratio, words):
+    assert headline.verdict(Skill("no_change", ratio, 0.5, 30, verdict, "")) == words
+
+
+@pytest.mark.parametrize(
+    ("ratio", "words", "hedged"),
+    [(1.03, "rise 3.0%", True), (0.5, "fall 50.0%", False), (1.004, "little changed", False)],
+)
+def test_the_direction_is_hedged_when_the_range_allows_the_opposite(outlook, ratio, words, hedged):
+    view = View.of_outlook(outlook, PLAIN)
+    moved = in_money(outlook.forecast, ratio * view.latest / view.forecast["forecast"].iloc[-1])
+    sentence = headline.direction(View.of(moved, outlook.prices, PLAIN))
+    assert words in sentence
+    assert ("also within the likely range" in sentence) == hedged
+
+
+def test_forecasts_from_before_a_rebasing_are_shown_on_todays_base(outlook):
+    table = outlook.backtest.table
+    old_base = in_money(table, pd.Series(3.0, table.index).where(table["origin"] < ORIGIN - 20, 1))
+    shown = View.of(old_base, outlook.prices, PLAIN).backtest
+    np.testing.assert_allclose(shown["forecast"], table["forecast"])
+
+
+def test_an_indexed_page_is_the_same_whatever_the_prices_were():
+    def indexed(factor):
+        scaled = outlook_of(factor * market(50), members=["no_change", "random_walk_drift"])
+        scaled = replace(scaled, notices=(f"The price for 2020-03 is {factor * 612.5:,}.",))
+        context = workspace_context(
+            scaled,
+            indexed=True,
+            unit=f"USD/t, {factor}",
+            money=Money(price=factor * 700),
+            alerts=[f"steel came in at {factor * 640:g}, 12% above its range."],
+            series=[SeriesNote("steel", note=f"was {factor * 9}")],
+        )
+        return render_report(scaled, context)
+
+    page = indexed(1)
+    assert page == indexed(64)
+    assert "from 100.0 in May 2024" in text_of(page)
+
+
+def test_only_what_might_be_a_price_is_withheld():
+    said = "WPU101707 was $1,234.50 (6.1e+04; 700USD) in 2024-03: 80% off, 3 months late, or 2019."
+    assert without_numbers(said) == (
+        "WPU101707 was $… (…; …USD) in 2024-03: 80% off, 3 months late, or …."
+    )
+
+
+def test_own_money_restates_the_page_and_says_what_it_assumes(outlook):
+    text = text_of(render_report(outlook, ReportContext(unit="index", money=Money(50, 40, "TL/t"))))
+    assert "from 2,000 TL/t in May 2024" in text
+    assert "exchange rate risk" in text
+    assert "The earlier forecast is the backtest's" in text
+    assert "live record" not in text
+
+
+@pytest.mark.parametrize(
+    ("prices", "settings"),
+    [
+        (market(24)["steel"], {}),
+        (market(25)["steel"], {"horizon": 1, "members": ["no_change"]}),
+        (market(40)["steel"] * 0 + 500, {"horizon": 24}),
+        (market(60)["steel"] - market(60)["steel"].iloc[-1], {"transform": "none"}),
+    ],
+    ids=["shortest", "one month and member", "constant", "ending at zero"],
+)
+def test_an_awkward_history_gives_a_page_without_holes(prices, settings):
+    outlook = outlook_of(prices.to_frame(), drivers=(), **settings)
+    text = text_of(render_report(outlook, ReportContext(live=pd.DataFrame(), alerts=[])))
+    assert not re.search(r"\b(nan|inf|NaT)\b", text)
+    assert "no live record" in text
+    assert ("Too early to tell" in text) == (len(prices) < 60)
+
+
+def test_a_backtest_page_covers_only_its_origins(outlook):
+    table = outlook.backtest.table
+    chosen = replace(outlook.backtest, table=table[table["origin"].dt.year == 2021])
+    page = render_backtest_report(chosen, outlook.prices)
+    assert "Jan 2021 to Dec 2021" in text_of(page)
+    assert "too early to tell" in text_of(page)
+    assert set(table_of(page, "The published forecast, by horizon")["Scored"]) == {"12"}
+
+
+def test_the_overview_links_each_target_and_names_each_failure(outlook):
+    context = workspace_context(outlook, title=HOSTILE, indexed=True)
+    tables = (outlook.forecast, outlook.prices, outlook.backtest.table)
+    row = summarize_table(*tables, context, "a #1/2024-05/report.html")
+    page = render_overview([row], {"pipe": "812 is implausible."}, ReportContext(indexed=True))
+    assert html.fromstring(page).xpath("//a/@href") == ["./a%20%231/2024-05/report.html"]
+    assert "<script" not in page
+    for words in (HOSTILE, "100.0", "pipe: … is implausible", "Simulated", "two months late"):
+        assert words in text_of(page)
