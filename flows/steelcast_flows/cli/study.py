@@ -21,7 +21,7 @@ def _option(name: str, metavar: str, text: str) -> Any:
 def study(
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="A CSV file or a workbook; else a workspace's data."),
+        typer.Argument(metavar="FILE", help="A CSV file or a workbook; else a workspace's data."),
     ] = None,
     target: Annotated[str | None, _option("--target", "COL", "The price to study.")] = None,
     drivers: options.Drivers = "",

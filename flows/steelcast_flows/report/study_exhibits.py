@@ -96,7 +96,7 @@ def model_exhibits(study: Study, tables: Tables) -> Iterator[Exhibit]:
     )
     coefficients = tables["arima_tf"].set_index(["variable", "term"])
     note = "AR, MA and denominator polynomials read 1 - cB; numerators read w0 + w1 B."
-    if set(tables["arima_tf"]["variable"]) <= {"noise"}:
+    if "numerator" not in set(tables["arima_tf"]["term"]):
         note = "This model has no driver, so hindsight changes nothing in its forecasts."
     yield Exhibit(f"ARIMA-TF: {tables['samples']['arima_tf'][0]}", coefficients, note)
     checks = tables["diagnostics"].iloc[0]
@@ -166,15 +166,11 @@ def comparison_exhibits(tables: Tables) -> Iterator[Exhibit]:
         ranks = _triangle(pairs, "wilcoxon_z", "wilcoxon_p")
         yield Exhibit(f"{label}: Wilcoxon signed-rank tests", ranks.iloc[1:, :-1], _MATRIX_KEY)
         both = _triangle(pairs, "dm", "dm_p") + _triangle(pairs, "hln", "hln_p").T
-        remarks = pairs[pairs["note"] != ""].replace(_SHORT).groupby("note")
         yield Exhibit(
             f"{label}: DM below the diagonal, HLN above",
             both.rename_axis("model"),
             f"Squared errors, h = {horizon}. Negative favours the model listed first."
-            + "".join(
-                f" {', '.join(rows['model_a'] + ' / ' + rows['model_b'])}: {remark}."
-                for remark, rows in remarks
-            ),
+            + _remarks(pairs),
         )
         yield Exhibit(
             f"{label}: hypotheses of equal accuracy",
@@ -191,6 +187,18 @@ def _rows(table: pd.DataFrame, protocol: str) -> pd.DataFrame:
     return table[table["protocol"] == protocol]
 
 
+def _pair_names(pairs: pd.DataFrame) -> "pd.Series[str]":
+    return pairs["model_a"].map(_SHORT) + " / " + pairs["model_b"].map(_SHORT)
+
+
+def _remarks(pairs: pd.DataFrame) -> str:
+    return "".join(
+        f" {'Every pair' if len(names) == len(pairs) else ', '.join(names)}: {note}."
+        for note, names in _pair_names(pairs).groupby(pairs["note"])
+        if note
+    )
+
+
 def _triangle(pairs: pd.DataFrame, statistic: str, p: str) -> pd.DataFrame:
     cells = pd.DataFrame("", pd.Index(_SHORT_NAMES, name="model"), _SHORT_NAMES)
     for pair in pairs.to_dict("records"):
@@ -200,8 +208,7 @@ def _triangle(pairs: pd.DataFrame, statistic: str, p: str) -> pd.DataFrame:
 
 
 def _verdicts(hypotheses: pd.DataFrame) -> pd.DataFrame:
-    named = hypotheses.replace(_SHORT)
-    named = named.assign(pair=named["model_a"] + " / " + named["model_b"])
+    named = hypotheses.assign(pair=_pair_names(hypotheses))
     columns = {
         test.lower() + suffix: test + adjusted
         for test in ("DM", "HLN", "Wilcoxon")
