@@ -1,6 +1,14 @@
 from .api import backtest as backtest
 from .api import forecast as forecast
+from .decisions.api import budget as budget
+from .decisions.api import scenario as scenario
 from .evaluation.accuracy import accuracy as accuracy
+from .evaluation.model_confidence import confidence_set as confidence_set
 from .evaluation.pairwise import compare as compare
 from .evaluation.skill import skill as skill
+from .experiments import experiment as experiment
+from .monitoring.replay import drift as drift
+from .paper.procedure import study as study
 from .simulation import simulated_market as simulated_market
+from .smoothing.table import trend as trend
+from .smoothing.table import trend_forecast as trend_forecast

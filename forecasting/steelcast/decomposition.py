@@ -38,7 +38,8 @@ class Pattern:
 def find_pattern(series: Floats, origin: int) -> Pattern:
     """`series` is (n, k) and ends at the origin."""
     changes = np.diff(series, axis=0)
-    return Pattern(_season(changes[-_SEASON_MONTHS:], origin), _drift(changes))
+    drift = trust_in_drift(changes) * changes.mean(axis=0)
+    return Pattern(_season(changes[-_SEASON_MONTHS:], origin), drift)
 
 
 def _season(changes: Floats, origin: int) -> Floats:
@@ -62,14 +63,14 @@ def _waves(months: int) -> np.ndarray:
     return np.exp(-2j * np.pi * frequencies[..., None] * np.arange(1 - months, 1)) * 2 / months
 
 
-def _drift(changes: Floats) -> Floats:
-    """The mean change, shrunk by its Newey-West variance: to nothing within two standard errors."""
+def trust_in_drift(changes: Floats) -> Floats:
+    """The share of the mean change to believe: none within two Newey-West standard errors."""
     count, mean = len(changes), changes.mean(axis=0)
     lags = min(_DRIFT_LAGS, count // 4)
     totals = np.pad(changes - mean, ((lags, lags), (0, 0))).cumsum(axis=0)
     long_run = ((totals[lags:] - totals[:-lags]) ** 2).sum(axis=0) / lags / count
     variance = np.maximum(long_run, changes.var(axis=0)) / count
-    return _survives(mean**2, _DRIFT_DOUBT * variance) * mean
+    return _survives(mean**2, _DRIFT_DOUBT * variance)
 
 
 def _survives(signal: Floats, noise: Floats) -> Floats:

@@ -10,7 +10,7 @@ _STEPS = 40
 
 class Ann(Learner):
     name = "ann"
-    standing = 1.0
+    standing = 0.9
 
     def train(self, signals: Floats, outcomes: Floats, seed: int) -> Perceptron:
         return train_perceptron(

@@ -46,7 +46,7 @@ class ErrorCorrectionFit:
             states.append(step @ states[-1])
         levels = np.array(states)[:, :, 2 * k, 0].mean(axis=1)
         response = self._response(self.market.departures(sample, driver_paths))
-        return self.market.restore(sample, levels[1:] - levels[0] + response)
+        return self.market.complete(sample, levels[1:] - levels[0] + response)
 
     def _response(self, departures: Floats) -> Floats:
         """The target's answer when the drivers are made to depart from their baseline."""
@@ -64,7 +64,7 @@ class ErrorCorrectionFit:
 
 class ErrorCorrection(Member):
     name = "error_correction"
-    standing = 4.5
+    standing = 4.0
     uses_drivers = True
     min_months = 18
 

@@ -37,7 +37,7 @@ class LearnerFit:
         signals, unit = _signals(self.market, self.market.past(sample))
         rise, fall = self.predictor.predict(np.array([signals[-1], -signals[-1]]))
         changes = (rise - fall) / 2 * unit[-1] * LEADS**GROWTH
-        return self.market.restore(sample, np.interp(HORIZONS, LEADS, changes))
+        return self.market.complete(sample, np.interp(HORIZONS, LEADS, changes))
 
 
 class Learner(Member):

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from steelcast.arrays import Floats, Ints
-from steelcast.decomposition import Pattern, find_pattern
+from steelcast.decomposition import Pattern, find_pattern, trust_in_drift
 from steelcast.sample import HORIZONS, Sample
 
 # Joint models cost the fourth power of their size, and gain nothing from a crowd of drivers.
@@ -16,6 +16,10 @@ _QUARTER = 3
 _LEADS = (0, 2, 4)
 # Squared correlations of overlapping quarterly changes reach about this, over n, by chance.
 _CHANCE = 9.0
+# Spikes and slumps end. Of a price's distance from its mean beyond this many standard deviations,
+# this share is expected to close by each horizon: 45% within a year.
+_ORDINARY_RANGE = 1.5
+_REVERSION = 0.8 * np.tanh(HORIZONS / 19)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,8 @@ class Market:
     """Each column's standard deviation of monthly change."""
     relevance: Floats
     """How far column j moves with or ahead of column i, beyond chance: a signed correlation."""
+    anchoring: float
+    """1 for a price that wanders, and near 0 for one that inflation carries away from its past."""
 
     @classmethod
     def of(cls, sample: Sample) -> Self:
@@ -38,7 +44,8 @@ class Market:
         pattern = find_pattern(series, sample.origin)
         spread = np.diff(series, axis=0).std(axis=0)
         scale = np.maximum(spread, 1e-6 * np.abs(series).max(axis=0) + 1e-12)
-        return cls(columns, pattern, scale, _relevance(series, series))
+        anchoring = float(1 - trust_in_drift(np.diff(series[:, :1], axis=0))[0]) ** 4
+        return cls(columns, pattern, scale, _relevance(series, series), anchoring)
 
     def past(self, sample: Sample) -> Floats:
         """Shape (m, 1 + drivers)."""
@@ -49,8 +56,11 @@ class Market:
         """Shape (24, drivers): how far a scenario's paths lie from the baseline's."""
         return (driver_paths - sample.driver_paths)[:, self.columns] / self.scale[1:]
 
-    def restore(self, sample: Sample, changes: Floats) -> Floats:
-        """The target's changes on the model's scale, with its season and drift put back."""
+    def complete(self, sample: Sample, changes: Floats) -> Floats:
+        """A member's changes on the model's scale, with season, drift and reversion added."""
+        price = self.past(sample)[:, 0]
+        gap, ordinary = price[-1] - price.mean(), _ORDINARY_RANGE * price.std()
+        changes = changes - self.anchoring * _REVERSION * (gap - np.clip(gap, -ordinary, ordinary))
         return changes * self.scale[0] + self.pattern.relative_to(sample.origin, HORIZONS)[:, 0]
 
 

@@ -8,7 +8,7 @@ from steelcast.sample import HORIZONS, Sample
 
 class NoChange(Member):
     name = "no_change"
-    standing = 0.3
+    standing = 0.2
 
     def fit(self, sample: Sample, tuning: None) -> FixedPath:
         return FixedPath(np.zeros(len(HORIZONS)))

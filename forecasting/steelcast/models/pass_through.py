@@ -16,9 +16,9 @@ from steelcast.models.member import Member
 from steelcast.sample import HORIZONS, Sample
 
 _DELAYS = np.array([1, 2, 3])
-_SPANS = (120, 360)
+_SPANS = (120, 180, 360)
 _PRIOR = 1.0
-_ROUNDS = 3
+_ROUNDS = 2
 _MOST_PERSISTENT = 0.99
 
 
@@ -40,12 +40,12 @@ class PassThroughFit:
         for _ in HORIZONS:
             gaps.append(last * gaps[-1] + before * gaps[-2])
         levels = explained.mean(axis=(0, 1)) + np.mean(gaps, axis=(1, 2))
-        return self.market.restore(sample, levels[2:] - past[-1, 0])
+        return self.market.complete(sample, levels[2:] - past[-1, 0])
 
 
 class PassThrough(Member):
     name = "pass_through"
-    standing = 2.0
+    standing = 3.2
     uses_drivers = True
     min_months = 36
 
