@@ -28,7 +28,7 @@ CLEAN = "month,steel,ore\n2020-01,950.5,90\n2020-02,1010.25,91\n2020-03,990,92\n
         ("year,Jan,Feb,Mar\n2019,1,2,3\n202O,4,5,6", "'202O' in line 3 is not a year"),
         ("<!DOCTYPE html><p>Too many requests", "web page"),
         ('{"observations": []}', "JSON"),
-        (gzip.compress(CLEAN.encode()), "Unpack it"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "Unpack it"),
         (b"PK\x03\x04 cut short", "cannot be opened as a workbook"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "cannot be opened as a workbook"),
         (bytes(range(256)), "--encoding"),
