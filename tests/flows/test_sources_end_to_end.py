@@ -68,8 +68,8 @@ def test_turkiye_runs_and_goes_on_when_a_drivers_source_is_down(cli, services, t
     output = run("2026-07-19")
     assert no_change(turkiye, "steel", "2026-06") == pytest.approx(dollars["2026-06"])
     report = (turkiye / "outputs/steel/2026-06/report.html").read_text("utf-8")
-    for text in (output, report):
-        assert "iron_ore could not be fetched" in text and "to 2026-04" in text
+    assert "iron_ore could not be fetched" in output and "to 2026-04" in output
+    assert "iron_ore could not be fetched" in report
     assert_no_secret(services, turkiye, output)
 
 

@@ -11,7 +11,7 @@ from steelcast_schemas.errors import SteelcastError
 
 def check(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[SERIES]...", help="Only these series.")
+        list[str] | None, typer.Argument(metavar="SERIES", help="Only these series.")
     ] = None,
     workspace: Workspace = Path(),
     from_files: Annotated[

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @with_file_options
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The new workspace.")] = Path(),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The new workspace.")] = Path(),
     preset: Annotated[
         str, typer.Option(metavar="NAME", help="us-cold-rolled (the default), turkiye or demo.")
     ] = "",

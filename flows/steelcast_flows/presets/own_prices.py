@@ -1,7 +1,7 @@
 """Settings for a workspace around the user's own price file."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -37,12 +37,12 @@ class OwnPrices:
 def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
     """Write the settings. Gives their path, and notices about the file."""
     targets, drivers, notices = _columns(prices)
-    names: dict[str, str] = {}
-    for column in (*targets, *drivers):
-        names[column] = _unused(folder_name(column), {name.lower() for name in names.values()})
-    public: Blocks = {
-        _unused(name, {name.lower() for name in names.values()}): keys
-        for name, keys in (public_drivers() if prices.public_drivers else {}).items()
+    taken: set[str] = set()
+    names = {column: _claim(column, taken) for column in (*targets, *drivers)}
+    attached = public_drivers() if prices.public_drivers else {}
+    public = {
+        _claim(f"fred_{name}" if name in taken else name, taken): keys
+        for name, keys in attached.items()
     }
 
     path = prices.file.absolute()
@@ -89,7 +89,9 @@ def _found(pattern: re.Pattern[str], text: str) -> str:
     return match[0] if (match := pattern.search(text)) else ""
 
 
-def _unused(name: str, taken: Collection[str]) -> str:
-    """Names become folders, which may ignore case."""
-    numbered = (name if number == 1 else f"{name}_{number}" for number in count(1))
-    return next(choice for choice in numbered if choice.lower() not in taken)
+def _claim(name: str, taken: set[str]) -> str:
+    """`name`, numbered if it is taken. Names become folders, which may ignore case."""
+    numbered = (name if number == 1 else f"{number}_{name}" for number in count(1))
+    free = next(one for one in map(folder_name, numbered) if one.casefold() not in taken)
+    taken.add(free.casefold())
+    return free

@@ -71,6 +71,7 @@ class Service:
         self._lock = threading.Lock()
         self._client: httpx.Client | None = None
         self._next_turn = 0.0
+        self._unanswered = 0  # requests in a row, over all series
         self._given_up = ""
 
     def read_each(
@@ -113,30 +114,34 @@ class Service:
                 f"{self.account.name} {problem}. {remedy}, "
                 "or read saved <series id>.csv files with --from-files DIR."
             )
-            if not problem.connected or problem.retry_after > _LONGEST_WAIT:
+            if self._is_hopeless(problem):
                 self._given_up = message
             raise Outage(message) from None
 
     def _should_stop(self, state: tenacity.RetryCallState) -> bool:
         problem = state.outcome.exception() if state.outcome else None
         assert isinstance(problem, _Transient)
-        return (
-            state.attempt_number >= self._settings.attempts
-            or (state.attempt_number >= _CONNECT_ATTEMPTS and not problem.connected)
-            or problem.retry_after > _LONGEST_WAIT
-        )
+        return state.attempt_number >= self._settings.attempts or self._is_hopeless(problem)
+
+    def _is_hopeless(self, problem: _Transient) -> bool:
+        """Whether to spare the remaining series the same wait."""
+        patience = 3 * self._settings.attempts if problem.connected else _CONNECT_ATTEMPTS
+        return self._unanswered >= patience or problem.retry_after > _LONGEST_WAIT
 
     def _ask_once(self, method: str, url: str, request: Mapping[str, Any]) -> bytes:
         client = self._take_turn()
         deadline = time.monotonic() + self._settings.timeout
         try:
             with client.stream(method, url, **request) as response:
+                self._unanswered = 0
                 body = self._receive(response, deadline)
         except _CANNOT_CONNECT as error:
+            self._unanswered += 1
             place = httpx.URL(url).netloc.decode()
             what = f"cannot be reached at {place} ({self._quote(str(error))})"
             raise _Transient(what, connected=False) from None
         except httpx.TimeoutException:
+            self._unanswered += 1
             raise _Transient(f"gave no answer in {self._settings.timeout:g} seconds") from None
         except httpx.InvalidURL:
             raise Outage(f"{self.account.name}'s address is invalid. Correct [services].") from None
@@ -148,11 +153,11 @@ class Service:
     def _take_turn(self) -> httpx.Client:
         """Wait out the rate limit and any Retry-After, which hold for all of this service."""
         with self._lock:
+            self._client = self._client or self._connect()
+            while not self._given_up and (wait := self._next_turn - time.monotonic()) > 0:
+                time.sleep(wait)
             if self._given_up:
                 raise Outage(self._given_up)
-            self._client = self._client or self._connect()
-            while (wait := self._next_turn - time.monotonic()) > 0:
-                time.sleep(wait)
             self._next_turn = time.monotonic() + 1 / self._settings.requests_per_second
             return self._client
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -71,8 +72,11 @@ class _Evds:
         return items
 
     def _title(self, series: TcmbSeries) -> str:
-        listed = self._get(f"serieList/type=json&code={series.id}")
-        return next((str(s["SERIE_NAME"]) for s in listed if s["SERIE_CODE"] == series.id), "")
+        """The catalogue's name for a series, which works without one."""
+        with suppress(ValueError, LookupError, TypeError):
+            listed = self._get(f"serieList/type=json&code={series.id}")
+            return str({one["SERIE_CODE"]: one["SERIE_NAME"] for one in listed}[series.id])
+        return ""
 
     def _get(self, query: str) -> Any:
         # The parameters are part of the path: with a `?` before them, EVDS answers 404.

@@ -14,10 +14,12 @@ from steelcast_flows.sources.fetch import fetch_all
 from steelcast_flows.sources.results import Failure, Fetched
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
-from steelcast_schemas.series import Series, with_inputs
+from steelcast_schemas.series import Series, ServiceSettings, with_inputs
 from steelcast_schemas.settings import Settings
 
 _COLUMNS = ["series", "status", "first", "last", "value", "unit", "title"]
+# Someone is waiting for the answer.
+_IMPATIENT = {"timeout": 10, "attempts": 3}
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,9 @@ def try_series(
     """Fetch and derive the named series, or all of them."""
     asked = [resolve(name, settings.series, "series") for name in names] or list(settings.series)
     series = {name: settings.series[name] for name in with_inputs(asked, settings.series)}
+    services = ServiceSettings.parse(_IMPATIENT | settings.services.model_dump(exclude_unset=True))
     results = fetch_all(
-        series, settings.services, folder=folder, from_files=from_files, today=today, checking=True
+        series, services, folder=folder, from_files=from_files, today=today, checking=True
     )
     rows: list[tuple[object, ...]] = []
     failures = defaultdict(list)

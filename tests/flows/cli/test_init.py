@@ -65,6 +65,14 @@ def test_several_targets_get_their_units_and_drivers(tmp_path, prices):
     assert settings.series[sheet.series].column == AWKWARD
     sources = [settings.series[name].source for name in hrc.drivers]
     assert sources == ["file", *["fred"] * 8]
+    assert {"scrap", "fred_scrap"} < set(hrc.drivers)
+
+
+def test_long_names_that_differ_only_at_the_end_stay_apart(tmp_path):
+    table = simulated_market("2025-12", 30).add_prefix("Flat products, delivered, " * 3)
+    table.to_csv(tmp_path / "wide.csv")
+    init(tmp_path, "--from", tmp_path / "wide.csv", "--all-targets")
+    assert len(settings_of(tmp_path).targets) == 6
 
 
 def test_the_workspace_follows_edits_and_moves_with_a_file_inside_it(tmp_path, prices):

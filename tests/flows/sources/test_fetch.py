@@ -4,8 +4,10 @@ from datetime import date
 
 import pytest
 
+from steelcast.plausibility import find_slips
 from steelcast_flows.sources import file
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.reading import ReadOptions
 from tests.support.monthly_values import monthly, shown
 
 STEEL = {"source": "fred", "id": "STEEL"}
@@ -105,3 +107,13 @@ def test_the_simulated_market_only_grows(fetch):
     block = {"source": "simulated", "column": "steel"}
     june, july = (shown(fetch(block, today=date(2026, month, 1))) for month in (7, 8))
     assert july == june | {"2026-07": july["2026-07"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "sheet"),
+    [("world_bank_pink_sheet.xlsx", "Monthly Prices"), ("tuik_industrial_production.xls", None)],
+)
+def test_the_wildest_real_markets_are_plausible(real_data, name, sheet):
+    table = file.read_table(real_data / "downloads" / name, ReadOptions(sheet=sheet)).table
+    assert len(table.columns) > 50
+    assert [line for column, values in table.items() for line in find_slips(column, values)] == []

@@ -41,6 +41,13 @@ def test_a_slow_answer_is_abandoned(services, fetch, manner):
     assert "no answer in 0.5 seconds" in fetch(STEEL, timeout=0.5, attempts=1).reason
 
 
+def test_a_silent_service_is_not_asked_for_every_series(services, fetch_many):
+    services.tuik.fail(Reply(manner="hang"))
+    blocks = {f"s{n}": {"source": "tuik", "id": f"S{n}"} for n in range(20)}
+    assert all(failure.outage for failure in fetch_many(blocks, timeout=0.3, attempts=1).values())
+    assert len(services.tuik.requests) <= 3
+
+
 def test_waits_double(services, fetch):
     services.fred.fail(Reply(status=500))
     fetch(STEEL, attempts=3, backoff=0.1)

@@ -60,6 +60,8 @@ def test_one_bad_window_fails_the_whole_series(services, keys, fetch, older_wind
 def test_checking_brings_the_title(services, keys, fetch):
     services.tcmb.add(RATE["id"], monthly("2026-01", [1]))
     assert fetch(RATE, checking=True, tcmb_legacy_tls=True).title == "Yapay TP.DK.USD.A.YTL"
+    services.tcmb.fail(Reply(status=404), when="serieList")
+    assert fetch(RATE | {"title": "Mine"}, checking=True).title == "Mine"
 
 
 def test_recorded_days(services, keys, fetch, real_data):
