@@ -7,7 +7,7 @@ from datetime import date
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from steelcast_flows.runtime.environment import variables
 from steelcast_flows.runtime.server import prefect_server
@@ -57,4 +57,5 @@ def run(
 
         from steelcast_flows.monthly import monthly
 
-        return monthly(**request | {"as_of": as_of and checked.as_of})
+        request["as_of"] = as_of and checked.as_of
+        return cast("RunSummary", monthly(**request))

@@ -15,6 +15,7 @@ from steelcast_flows.due import next_due
 from steelcast_flows.live_record import LiveRecord
 from steelcast_flows.store.ledger import Entry
 from steelcast_flows.workspace import Workspace
+from steelcast_schemas.errors import SteelcastError
 
 _LEDGER_COLUMNS = (
     *("target", "origin", "revision", "as_of", "issued_at"),

@@ -56,7 +56,8 @@ class Desk:
             market.loc[:month, [name]].to_csv(self.root / f"{name}.csv")
 
     def edit(self, old, new):
-        assert old in (text := self.settings.read_text())
+        text = self.settings.read_text()
+        assert old in text
         self.settings.write_text(text.replace(old, new))
 
     def run(self, as_of="2024-07-12", **options):

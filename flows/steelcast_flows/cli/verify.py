@@ -43,9 +43,8 @@ def verify(
     for verdict in verify_ledger(Workspace.open(workspace), target, month, everything):
         entry = verdict.entry
         revision = f", correction {entry.revision}" if entry.revision else ""
-        say(
-            f"{entry.target} from {entry.origin}{revision}: {verdict.outcome}. {verdict.explanation}"
-        )
+        name = f"{entry.target} from {entry.origin}{revision}"
+        say(f"{name}: {verdict.outcome}. {verdict.explanation}")
         outcomes.add(verdict.outcome)
     if outcomes != {"matches"}:
         raise typer.Exit(DIFFERENT_EXIT_CODE)

@@ -14,7 +14,7 @@ from steelcast_schemas.settings import ComputeSettings
 if TYPE_CHECKING:
     from prefect import Task
     from prefect.futures import PrefectFuture
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
 Item = TypeVar("Item")
 
@@ -39,7 +39,7 @@ class Workers:
         for item in items:
             _LOG.info("Forecasting %s", job_of(item).name)
             queue.append((item, self._runner.submit(self._task, {"job": job_of(item)})))
-            threads = sum(self._runner.client.nthreads().values())
+            threads = sum(self._runner.client.nthreads().values())  # type: ignore[no-untyped-call]
             while len(queue) >= _QUEUED_PER_THREAD * max(threads, 1):
                 oldest, future = queue.popleft()
                 yield oldest, _attempt(future.result)
@@ -64,7 +64,7 @@ def start_workers(
         yield Workers(task, None)
         return
     from distributed import LocalCluster
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
     with ExitStack() as running:
         address = settings.scheduler

@@ -47,7 +47,7 @@ def _plans(run: Run, target: str) -> list[Plan]:
     afterwards = bool((prices["period"] > origin).any())
     new = []
     if issued is None:
-        missed = history.origins[history.origins > entries[-1].origin][:-1] if entries else []
+        missed = [month for month in history.origins[:-1] if entries and month > entries[-1].origin]
         new = [Plan(target, month, history.date_of(month), False, True) for month in missed]
         new.append(Plan(target, origin, run.as_of, True, afterwards))
         if run.reissue:

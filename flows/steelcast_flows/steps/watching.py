@@ -40,10 +40,10 @@ def check_run(run: Run) -> None:
     store = run.workspace.create_store()
     for target in run.targets:
         _record(run, _target_findings(run, target), ("failed_run", "overdue"), target)
-    _record(run, _mlflow_findings(run), ("failed_run",))
+    _record(run, _mlflow_findings(run), ["failed_run"])
     for episode in open_episodes(store):
         if episode.target and episode.target not in run.settings.targets:
-            _record(run, [], (episode.kind,), episode.target)
+            _record(run, [], [episode.kind], episode.target)
     run.notices += deliver(store)
 
 

@@ -42,7 +42,7 @@ class Archive:
         with self._engine.connect() as connection:
             rows = pd.DataFrame(connection.execute(query).all(), columns=_COLUMNS, dtype=object)
         months = np.array(rows["period"].tolist(), dtype="datetime64[M]").astype(np.int64)
-        kinds = {"series": str, "value": float, "known_at": "datetime64[ns]", "assumed": bool}
+        kinds = {"series": "str", "value": "float", "known_at": "datetime64[ns]", "assumed": "bool"}
         return rows.astype(kinds).assign(period=as_months(months))
 
     def append(self, observations: pd.DataFrame, as_of: date) -> Ingestion:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
@@ -98,7 +99,7 @@ def _forecast_table(
     kinds = {"model": str, "horizon": int, **dict.fromkeys(PRICE_COLUMNS, float)}
     rows = pd.DataFrame(list(stored), columns=_STORED_COLUMNS).astype(kinds)
     rows.insert(0, "target", target)
-    rows.insert(2, "origin", origin)
+    rows.insert(2, "origin", as_months(np.full(len(rows), origin.ordinal)))
     rows.insert(4, "month", as_months(origin.ordinal + rows["horizon"].to_numpy()))
     return rows.assign(actual=float("nan"))
 
