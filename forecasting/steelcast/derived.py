@@ -47,7 +47,7 @@ def _derive(name: str, recipe: DerivedSeries, inputs: list[pd.DataFrame]) -> pd.
 
     changed, values = [], []
     before = np.full(last - first + 1, np.nan)
-    for day in days:
+    for day in days.tolist():
         with np.errstate(all="ignore"):
             known = (one.at(day, first, last) for one in vintages)
             now = recipe.scale * _OPERATIONS[recipe.operation](*known)

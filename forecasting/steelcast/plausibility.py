@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from steelcast.arrays import Floats, Mask
+from steelcast.arrays import Mask
 from steelcast.vintages import ordinals, rebase_factor
 
 # Markets have tripled in a month. A misplaced decimal mark is ten times, give or take a real move.
 _SLIP = np.log(5.0)
+_LEAP = np.log(2.0)
 _SWING = np.log(1.5)
 _LONGEST_STEP = 12
 _MOST_NAMED = 5
@@ -35,27 +36,36 @@ def find_slips(name: str, values: "pd.Series[float]") -> list[str]:
 def review_update(name: str, archived: "pd.Series[float]", fetched: "pd.Series[float]") -> Review:
     """Judge a series as just fetched against the archive's, whose own values are not questioned."""
     archived, fetched = archived.dropna(), fetched.dropna()
+    lost = archived.index.difference(fetched.index)
+    loss = _loss(name, lost, len(archived))
+    # An export of the last so many years sheds old months. Other losses suggest a cut-off file.
+    if loss and (
+        len(lost) >= max(_FEWEST_COMPARED, _WIDE_SHARE * len(archived))
+        or (lost > fetched.index.min()).sum() >= _FEWEST_COMPARED
+    ):
+        return Review((loss,))
     before = archived.reindex(fetched.index)
     factor = rebase_factor(before, fetched) if before.count() >= _FEWEST_COMPARED else 1.0
-    if problem := _lost(name, archived, fetched) or _rewritten(name, before, fetched, factor):
+    if problem := _rewritten(name, before, fetched, factor):
         return Review((problem,))
     # A rebase rounds every value again, so only more than a rounding counts as a change.
     changed = ~((fetched - factor * before).abs() <= _WIDE_CHANGE * fetched.abs())
-    rebased = (
-        f"'{name}' was rebased: its history is {factor:.4g} times what it was. Earlier forecasts "
-        "are scored on their own base."
-    )
-    return Review(tuple(_slips(name, fetched, changed)), () if factor == 1 else (rebased,))
+    notices = [loss] if loss else []
+    if factor != 1:
+        notices.append(
+            f"'{name}' was rebased: its history is {factor:.4g} times what it was. Earlier "
+            "forecasts are scored on their own base."
+        )
+    if _ends_with_a_leap(fetched) and changed.iloc[-1]:
+        notices.append(f"{_contrast(name, fetched, -1, -2)}. That is rare, so check it.")
+    return Review(tuple(_slips(name, fetched, changed)), tuple(notices))
 
 
-def _lost(name: str, archived: "pd.Series[float]", fetched: "pd.Series[float]") -> str | None:
-    lost = archived.index.difference(fetched.index)
-    if len(lost) < max(_FEWEST_COMPARED, _WIDE_SHARE * len(archived)):
+def _loss(name: str, lost: pd.Index, held: int) -> str | None:
+    if lost.empty:
         return None
-    return (
-        f"'{name}' has lost {len(lost)} of its {len(archived)} archived values, "
-        f"between {lost[0]} and {lost[-1]}."
-    )
+    when = f"between {lost[0]} and {lost[-1]}" if len(lost) > 1 else f"that of {lost[0]}"
+    return f"'{name}' has lost {len(lost)} of its {held} archived values, {when}."
 
 
 def _rewritten(
@@ -69,7 +79,7 @@ def _rewritten(
         if ((after == before.shift(step)) & (after != before)).mean() > 0.5:
             return f"The values of '{name}' are each dated one period {way} than they were."
     # Any revision moves a rate near zero by much of itself, so it is measured by its spread.
-    size = before.abs() if _is_level(before.to_numpy()) else 5 * before.std()
+    size = before.abs() if _is_level(before) else 5 * before.std()
     change = (after / factor - before).abs() / size
     moved = change.index[change > _WIDE_CHANGE]
     if len(moved) > max(2, _WIDE_SHARE * len(before)) or (
@@ -87,18 +97,34 @@ def _rewritten(
     return None
 
 
-def _is_level(values: Floats) -> bool:
+def _is_level(values: "pd.Series[float]") -> bool:
     """Prices and indices are positive and seldom swing by half. Rates and counts can do either."""
-    steps = np.abs(np.diff(np.log(values[values > 0])))
+    steps = np.abs(np.diff(np.log(values[values > 0].to_numpy())))
     swings = ((steps > _SWING) & (steps < _SLIP)).sum()
     return bool(
-        (values <= 0).sum() <= max(2, 0.02 * len(values)) < len(steps)
+        (values < 0).sum() <= max(2, 0.02 * len(values)) < len(steps)
+        # A spreadsheet's formula shows an empty month as 0, and a switch is 0 or one other value.
+        and (values == 0).sum() <= (max(2, 0.2 * len(values)) if steps.any() else 0)
         and swings <= max(2, 0.1 * len(steps))
     )
 
 
+def _ends_with_a_leap(values: "pd.Series[float]") -> bool:
+    """Whether the last value has doubled or halved, which is rare but no proof of a slip."""
+    if not _is_level(values) or values.iloc[-2:].min() <= 0:
+        return False
+    return _LEAP < abs(np.log(values.iloc[-1] / values.iloc[-2])) <= _SLIP
+
+
+def _contrast(name: str, values: "pd.Series[float]", odd: int, neighbour: int) -> str:
+    value, usual = values.iloc[odd], values.iloc[neighbour]
+    ratio = f"{value / usual:,.1f} times" if value > usual else f"1/{usual / value:,.1f} of"
+    months = values.index
+    return f"'{name}' is {value:g} in {months[odd]}, {ratio} its {usual:g} in {months[neighbour]}"
+
+
 def _slips(name: str, values: "pd.Series[float]", questioned: "pd.Series[bool]") -> list[str]:
-    if not _is_level(values.to_numpy()):
+    if not _is_level(values):
         return []
     lines = [
         f"'{name}' is {value:g} in {month}, among positive values: a typo, or meant to be empty?"
@@ -106,13 +132,9 @@ def _slips(name: str, values: "pd.Series[float]", questioned: "pd.Series[bool]")
     ]
     values, questioned = values[values > 0], questioned[values > 0]
     for first, last, neighbour in _odd_stretches(values, questioned.to_numpy()):
-        months, value, usual = values.index, values.iloc[first], values.iloc[neighbour]
-        ratio = f"{value / usual:.3g} times" if value > usual else f"1/{usual / value:.3g} of"
-        extent = f", and stays there until {months[last]}" if last > first else ""
-        lines.append(
-            f"'{name}' is {value:g} in {months[first]}, {ratio} its {usual:g} in "
-            f"{months[neighbour]}{extent}: a typo, or another unit?"
-        )
+        contrast = _contrast(name, values, first, neighbour)
+        extent = f", and stays there until {values.index[last]}" if last > first else ""
+        lines.append(f"{contrast}{extent}: a typo, or another unit?")
     if len(lines) > _MOST_NAMED:
         lines[_MOST_NAMED:] = [f"'{name}' has {len(lines) - _MOST_NAMED} more such values."]
     return lines

@@ -1,5 +1,6 @@
 """Whole runs, in new processes, against the loopback services and on real Turkish series."""
 
+import re
 import sqlite3
 from contextlib import closing
 from urllib.parse import quote_plus
@@ -68,8 +69,8 @@ def test_turkiye_runs_and_goes_on_when_a_drivers_source_is_down(cli, services, t
     output = run("2026-07-19")
     assert no_change(turkiye, "steel", "2026-06") == pytest.approx(dollars["2026-06"])
     report = (turkiye / "outputs/steel/2026-06/report.html").read_text("utf-8")
-    assert "iron_ore could not be fetched" in output and "to 2026-04" in output
-    assert "iron_ore could not be fetched" in report
+    assert re.search(r"iron_ore[^.]*could not be fetched", output) and "2026-04" in output
+    assert re.search(r"iron_ore[^.]*could not be fetched", report)
     assert_no_secret(services, turkiye, output)
 
 

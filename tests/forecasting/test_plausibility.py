@@ -30,6 +30,10 @@ def test_a_stretch_in_another_unit_is_named_once(last):
     assert "in 2015-06" in line and f"until {last}" in line
 
 
+def test_months_that_a_formula_filled_with_zeros_are_named():
+    assert len(find_slips("steel", times(0, "2020-09", "2020-12")[-30:])) == 4
+
+
 def test_many_slips_are_counted():
     lines = find_slips("steel", PRICES * np.resize([1, 1, 1, 1, 1000, 1], 120))
     assert lines[-1] == "'steel' has 15 more such values."
@@ -44,6 +48,7 @@ def test_many_slips_are_counted():
         GROWTH.abs(),
         PRICES.gt(PRICES.median()).astype(float),
         pd.concat([PRICES[:"2012-12"], 9 * PRICES["2019-01":]]),
+        times(0, "2015-06", "2015-09", PRICES / PRICES),
         PRICES[:1],
         PRICES[:0],
     ],
@@ -79,6 +84,23 @@ def test_ordinary_revisions_pass():
     assert review_update("growth", GROWTH, GROWTH + noise) == Review(())
 
 
+@pytest.mark.parametrize("fetched", [PRICES[:-1], PRICES[12:]], ids=["withdrawn", "rolling"])
+def test_a_small_loss_is_a_notice(fetched):
+    review = review_update("steel", PRICES, fetched)
+    assert not review.problems
+    assert f"has lost {120 - len(fetched)} of its 120" in review.notices[0]
+
+
+@pytest.mark.parametrize(("factor", "ratio"), [(2.2, "2.2 times"), (0.25, "1/4.0 of")])
+def test_a_new_value_that_doubles_or_halves_is_a_notice_once(factor, ratio):
+    fetched = PRICES.copy()
+    fetched.iloc[-1] = factor * PRICES.iloc[-2]
+    review = review_update("steel", PRICES[:-1], fetched)
+    assert not review.problems
+    assert f"in 2020-12, {ratio} its" in review.notices[0]
+    assert review_update("steel", fetched, fetched) == Review(())
+
+
 def test_a_rounded_rebase_is_a_notice():
     review = review_update("steel", PRICES[:-1], (PRICES / 7.3).round(1))
     assert not review.problems
@@ -93,7 +115,9 @@ def test_a_rounded_rebase_is_a_notice():
         (times(0.5, "2019-01", "2020-12"), "was rewritten: 24 of 120"),
         (PRICES * np.linspace(1, 30, 120), "was rewritten"),
         (PRICES.shift(1), "one period later"),
-        (PRICES[:60], "has lost 60 of its 120"),
+        (PRICES[60:], "has lost 60 of its 120"),
+        (PRICES[:-6], "has lost 6 of its 120"),
+        (PRICES.drop(PRICES.index[50:62]), "has lost 12 of its 120"),
     ],
 )
 def test_a_wholesale_change_is_a_problem(fetched, message):

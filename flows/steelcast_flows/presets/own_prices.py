@@ -1,6 +1,8 @@
 """Settings for a workspace around the user's own price file."""
 
+import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -19,6 +21,7 @@ _CURRENCIES = {"US$": "USD", "€": "EUR", "£": "GBP", "₺": "TRY", "TL": "TRY
 }
 _CURRENCY = re.compile(rf"(?<![A-Za-z])({'|'.join(map(re.escape, _CURRENCIES))})(?![A-Za-z])")
 _PRICE_UNIT = re.compile(rf"(?:{_CURRENCY.pattern}|\$) ?/ ?\w+")
+_UNIT_AT_THE_END = re.compile(rf"[ ,(\[]+{_PRICE_UNIT.pattern}[)\]]?$")
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,17 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
     """Write the settings. Gives their path, and notices about the file."""
     targets, drivers, notices = _columns(prices)
     taken: set[str] = set()
-    names = {column: _claim(column, taken) for column in (*targets, *drivers)}
+    names = {column: _claim(name, taken) for column, name in _short([*targets, *drivers]).items()}
     attached = public_drivers() if prices.public_drivers else {}
     public = {
         _claim(f"fred_{name}" if name in taken else name, taken): keys
         for name, keys in attached.items()
     }
 
-    path = prices.file.absolute()
-    if path.is_relative_to(folder.absolute()):
-        path = path.relative_to(folder.absolute())
+    # Links are not resolved: one may be pointed at each month's new file.
+    path, root = (Path(os.path.normpath(one.absolute())) for one in (prices.file, folder))
+    if path.is_relative_to(root):
+        path = path.relative_to(root)
     reading = prices.reading.model_dump(exclude_defaults=True)
     own: Blocks = {
         name: {"source": "file", "path": path.as_posix(), "column": column, **reading}
@@ -83,6 +87,13 @@ def _columns(prices: OwnPrices) -> tuple[list[str], list[str], list[str]]:
         )
     slips = [line for name, values in file.table.items() for line in find_slips(str(name), values)]
     return targets, drivers, [*file.notices, *slips]
+
+
+def _short(columns: list[str]) -> dict[str, str]:
+    """`HRC (EUR/t)` is called `HRC`, unless only its unit tells it from another column."""
+    short = {column: _UNIT_AT_THE_END.sub("", column) for column in columns}
+    uses = Counter(short.values())
+    return {column: name if uses[name] == 1 else column for column, name in short.items()}
 
 
 def _found(pattern: re.Pattern[str], text: str) -> str:

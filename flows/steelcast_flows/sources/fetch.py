@@ -3,9 +3,9 @@
 import os
 from collections import defaultdict
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from importlib import import_module
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,13 @@ from steelcast_flows.sources.file import read_stand_ins
 from steelcast_flows.sources.results import Failure, Fetched
 from steelcast_flows.sources.source import Context, Download, Outcome
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.series import PublishedSeries, Series, ServiceSeries, ServiceSettings
+from steelcast_schemas.series import (
+    SOURCES,
+    PublishedSeries,
+    Series,
+    ServiceSeries,
+    ServiceSettings,
+)
 
 
 def fetch_all(
@@ -42,7 +48,8 @@ def fetch_all(
         by_source[one.source][name] = one
 
     outcomes: dict[str, Outcome] = {}
-    with ThreadPoolExecutor() as pool:
+    # Unlike an executor's, these threads do not make Ctrl-C wait for a silent service.
+    with ThreadPool(len(SOURCES)) as pool:
         for part in pool.map(lambda group: _read(group, context, from_files), by_source.values()):
             outcomes |= part
     return {name: _dated(name, one, outcomes[name], context) for name, one in published.items()}

@@ -1,5 +1,6 @@
 """Series in files: the user's own, and those that stand in for a service under --from-files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,6 +10,8 @@ from steelcast_flows.sources.source import Context, Download, Outage, Outcome, a
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.series import FileSeries, ServiceSeries
+
+_OPTION = re.compile(rf"--({'|'.join(ReadOptions.model_fields).replace('_', '-')}|column)\b")
 
 
 def read(wanted: Sequence[FileSeries], context: Context) -> list[Outcome]:
@@ -29,7 +32,7 @@ def _read_together(group: Sequence[FileSeries], context: Context) -> list[Outcom
     first = group[0]
     path = context.folder / Path(first.path).expanduser()
     if len(group) == 1:
-        return [attempt(lambda one: _read_one(path, context, one, one.column), first)]
+        return [attempt(lambda one: _read_column(path, one, context), first)]
     try:
         file = read_table(path, first, [str(series.column) for series in group], context.today)
     except (SteelcastError, OSError):
@@ -37,8 +40,9 @@ def _read_together(group: Sequence[FileSeries], context: Context) -> list[Outcom
         half = len(group) // 2
         return _read_together(group[:half], context) + _read_together(group[half:], context)
     # The notices are about the file, so one of its columns carries them.
+    notices = tuple(map(_in_terms_of_settings, file.notices))
     return [
-        Download(values, notices=() if position else file.notices)
+        Download(values, notices=() if position else notices)
         for position, (_, values) in enumerate(file.table.items())
     ]
 
@@ -55,14 +59,24 @@ def read_stand_ins(
     def read_stand_in(stem: str) -> Download:
         if not (path := folder / f"{stem}.csv").exists():
             raise Outage(f"There is no file {path}. Save the series there, or drop --from-files.")
-        return _read_one(path, context)
+        file = read_series(path, today=context.today)
+        return Download(file.table.iloc[:, 0], notices=file.notices)
 
     outcomes = {stem: attempt(read_stand_in, stem) for stem in set(stems.values())}
     return {name: outcomes[stem] for name, stem in stems.items()}
 
 
-def _read_one(
-    path: Path, context: Context, options: ReadOptions | None = None, column: str | None = None
-) -> Download:
-    file = read_series(path, options, column, context.today)
-    return Download(file.table.iloc[:, 0], notices=file.notices)
+def _read_column(path: Path, series: FileSeries, context: Context) -> Download:
+    try:
+        file = read_series(path, series, series.column, context.today)
+    except SteelcastError as error:
+        raise SteelcastError(_in_terms_of_settings(str(error))) from None
+    return Download(file.table.iloc[:, 0], notices=tuple(map(_in_terms_of_settings, file.notices)))
+
+
+def _in_terms_of_settings(message: str) -> str:
+    """The reader names options, which `run` does not take."""
+    if not (option := _OPTION.search(message)):
+        return message
+    key = option[1].replace("-", "_")
+    return f"{message} In steelcast.toml, {option[0]} is the series' key `{key}`."

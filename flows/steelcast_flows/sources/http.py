@@ -19,7 +19,6 @@ import tenacity
 from steelcast_flows.sources.source import Download, Outage, Outcome, Wanted, read_each
 from steelcast_schemas.series import ServiceSettings
 
-_CONNECT_SECONDS = 3.0
 _CONNECT_ATTEMPTS = 3
 _LONGEST_WAIT = 60.0
 _LONGEST_QUOTE = 160
@@ -167,9 +166,9 @@ class Service:
             tls: ssl.SSLContext = httpx.create_ssl_context()
             if self._legacy_tls:
                 tls.options |= _OP_LEGACY_SERVER_CONNECT
-            return httpx.Client(
-                verify=tls, timeout=httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
-            )
+            # Connecting gets less time, so that being offline is soon plain.
+            timeout = httpx.Timeout(seconds, connect=max(3, seconds / 6))
+            return httpx.Client(verify=tls, timeout=timeout)
         except (ValueError, ImportError, OSError, httpx.InvalidURL):
             raise Outage(
                 "The proxy or certificate settings cannot be used. Check HTTPS_PROXY and "

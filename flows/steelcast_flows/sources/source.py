@@ -1,9 +1,9 @@
 """What a source is: a module with `read(wanted, context)`, giving an outcome for each series."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import TypeVar
 
@@ -54,8 +54,5 @@ def read_each(
     read: Callable[[Wanted], Download], wanted: Sequence[Wanted], at_once: int = 1
 ) -> list[Outcome]:
     """Read every series, so that one failure costs one series."""
-    pool = ThreadPoolExecutor(at_once)
-    try:
-        return list(pool.map(lambda one: attempt(read, one), wanted))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    with ThreadPool(at_once) as pool:
+        return pool.map(lambda one: attempt(read, one), wanted, chunksize=1)

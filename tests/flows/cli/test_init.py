@@ -60,6 +60,7 @@ def test_several_targets_get_their_units_and_drivers(tmp_path, prices):
     targets = ["--target", "hrc, usd/t", "--target", AWKWARD]
     init(tmp_path / "ws", "--from", prices, *targets, "--drivers", "Scrap")
     settings = settings_of(tmp_path / "ws")
+    assert next(iter(settings.targets)) == "HRC"
     hrc, sheet = settings.targets.values()
     assert [(t.unit, t.currency) for t in (hrc, sheet)] == [("USD/t", "USD"), ("€/ton", "EUR")]
     assert settings.series[sheet.series].column == AWKWARD
@@ -73,6 +74,20 @@ def test_long_names_that_differ_only_at_the_end_stay_apart(tmp_path):
     table.to_csv(tmp_path / "wide.csv")
     init(tmp_path, "--from", tmp_path / "wide.csv", "--all-targets")
     assert len(settings_of(tmp_path).targets) == 6
+
+
+def test_a_unit_stays_in_a_name_that_needs_it(tmp_path):
+    table = simulated_market("2025-12", 30).iloc[:, :3]
+    table.set_axis(["HRC EUR/t", "HRC USD/t", "Rebar (TL/ton)"], axis=1).to_csv(tmp_path / "p.csv")
+    init(tmp_path, "--from", tmp_path / "p.csv", "--all-targets")
+    assert list(settings_of(tmp_path).targets) == ["HRC EUR_t", "HRC USD_t", "Rebar"]
+
+
+def test_a_file_outside_the_workspace_is_recorded_in_full(tmp_path, prices, monkeypatch):
+    (tmp_path / "ws").mkdir()
+    monkeypatch.chdir(tmp_path / "ws")
+    init("--from", "../prices.csv", "--target", "scrap")
+    assert settings_of(tmp_path / "ws").series["scrap"].path == prices.as_posix()
 
 
 def test_the_workspace_follows_edits_and_moves_with_a_file_inside_it(tmp_path, prices):

@@ -103,6 +103,13 @@ def test_a_missing_file_of_the_users_is_no_outage(fetch):
     assert "gone.csv" in failure.reason and not failure.outage
 
 
+def test_a_remedy_for_a_file_names_the_key_to_set(fetch, tmp_path):
+    (tmp_path / "p.csv").write_text("month,a,b\n2020-01,1,2\n2020-02,3,4\n2020-03,5,6\n")
+    block = {"source": "file", "path": "p.csv"}
+    assert fetch(block).reason.endswith("--column is the series' key `column`.")
+    assert shown(fetch(block | {"column": "b"}))["2020-03"] == 6
+
+
 def test_the_simulated_market_only_grows(fetch):
     block = {"source": "simulated", "column": "steel"}
     june, july = (shown(fetch(block, today=date(2026, month, 1))) for month in (7, 8))
