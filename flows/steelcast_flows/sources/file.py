@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from steelcast_flows.files.reader import read_series, read_table
+from steelcast_flows.sources.results import Failure
 from steelcast_flows.sources.source import Context, Download, Outage, Outcome, attempt
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions
@@ -20,30 +21,44 @@ def read(wanted: Sequence[FileSeries], context: Context) -> list[Outcome]:
     for series in wanted:
         reading = series.model_dump_json(include={"path", *ReadOptions.model_fields})
         alike[reading, series.column is None].append(series)
-    outcomes = {
-        series.request(): outcome
-        for group in alike.values()
-        for series, outcome in zip(group, _read_together(group, context), strict=True)
-    }
+    outcomes = {}
+    for group in alike.values():
+        found = _spare_sound_columns(group, _read_together(group, context), context)
+        outcomes |= {one.request(): outcome for one, outcome in zip(group, found, strict=True)}
     return [outcomes[series.request()] for series in wanted]
 
 
 def _read_together(group: Sequence[FileSeries], context: Context) -> list[Outcome]:
     first = group[0]
     path = context.folder / Path(first.path).expanduser()
-    if len(group) == 1:
-        return [attempt(lambda one: _read_column(path, one, context), first)]
     try:
-        file = read_table(path, first, [str(series.column) for series in group], context.today)
-    except (SteelcastError, OSError):
-        # Halving finds a bad column in few readings, and spares the good ones.
-        half = len(group) // 2
-        return _read_together(group[:half], context) + _read_together(group[half:], context)
+        if first.column is None:
+            file = read_series(path, first, today=context.today)
+        else:
+            file = read_table(path, first, [str(one.column) for one in group], context.today)
+    except (SteelcastError, OSError) as error:
+        return [Failure(_in_terms_of_settings(str(error)), outage=False)] * len(group)
     # The notices are about the file, so one of its columns carries them.
     notices = tuple(map(_in_terms_of_settings, file.notices))
     return [
         Download(values, notices=() if position else notices)
         for position, (_, values) in enumerate(file.table.items())
+    ]
+
+
+def _spare_sound_columns(
+    group: Sequence[FileSeries], outcomes: list[Outcome], context: Context
+) -> list[Outcome]:
+    """Halve a group that failed until the bad columns are alone, which takes few readings."""
+    if len(group) == 1 or isinstance(outcomes[0], Download):
+        return outcomes
+    left, right = group[: len(group) // 2], group[len(group) // 2 :]
+    of_left, of_right = _read_together(left, context), _read_together(right, context)
+    if of_left[0] == of_right[0]:  # one fault in both halves is the file's, not a column's
+        return of_left + of_right
+    return [
+        *_spare_sound_columns(left, of_left, context),
+        *_spare_sound_columns(right, of_right, context),
     ]
 
 
@@ -64,14 +79,6 @@ def read_stand_ins(
 
     outcomes = {stem: attempt(read_stand_in, stem) for stem in set(stems.values())}
     return {name: outcomes[stem] for name, stem in stems.items()}
-
-
-def _read_column(path: Path, series: FileSeries, context: Context) -> Download:
-    try:
-        file = read_series(path, series, series.column, context.today)
-    except SteelcastError as error:
-        raise SteelcastError(_in_terms_of_settings(str(error))) from None
-    return Download(file.table.iloc[:, 0], notices=tuple(map(_in_terms_of_settings, file.notices)))
 
 
 def _in_terms_of_settings(message: str) -> str:

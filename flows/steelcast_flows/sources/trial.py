@@ -52,7 +52,7 @@ def try_series(
         values = result.values(today)
         first, last = values.index[[0, -1]]
         slips = find_slips(name, values)
-        notices += [*result.notices, *slips]
+        notices += [*(f"{name}: {notice}" for notice in result.notices), *slips]
         # The origin is usually two months back, when the last month is yet to be published.
         stale = last < pd.Period(today, "M") - 2 - block.max_age
         status = "implausible" if slips else "stale" if stale else "ok"
@@ -60,7 +60,7 @@ def try_series(
         rows.append((name, status, first, last, values.iloc[-1], result.unit, title))
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table = table.astype({"first": "period[M]", "last": "period[M]", "value": float})
-    return Trial(table, dict(failures), list(dict.fromkeys(notices)))
+    return Trial(table, dict(failures), notices)
 
 
 def _derived(

@@ -81,21 +81,32 @@ def test_an_address_with_a_password_is_refused_without_showing_it(fetch, monkeyp
     assert "hunter2" not in str(raised.value)
 
 
-def test_a_wide_file_is_read_once_and_a_bad_column_spares_the_rest(
-    fetch_many, tmp_path, monkeypatch
-):
+@pytest.fixture
+def readings(monkeypatch):
+    calls, read_table = [], file.read_table
+    monkeypatch.setattr(file, "read_table", lambda *given: calls.append(1) or read_table(*given))
+    return calls
+
+
+@pytest.fixture
+def columns(fetch_many):
+    block = {"source": "file", "path": "p.csv"}
+    return lambda names: fetch_many({name: block | {"column": name} for name in names})
+
+
+def test_a_wide_file_is_read_once_and_a_bad_column_spares_the_rest(columns, readings, tmp_path):
     (tmp_path / "p.csv").write_text("month,a,b,c\n2020-01,1,2,3\n2020-02,4,5,6\n2020-03,7,oops,9\n")
-    readings, read_table = [], file.read_table
-    monkeypatch.setattr(file, "read_table", lambda *given: readings.append(1) or read_table(*given))
-
-    def columns(names):
-        return fetch_many({n: {"source": "file", "path": "p.csv", "column": n} for n in names})
-
     assert [shown(one)["2020-01"] for one in columns("ca").values()] == [3, 1]
     assert len(readings) == 1
     results = columns("abcC")
     assert [shown(results[name])["2020-03"] for name in "acC"] == [7, 9, 9]
     assert "oops" in results["b"].reason and not results["b"].outage
+
+
+def test_a_fault_of_the_whole_file_is_not_looked_for_in_each_column(columns, readings):
+    results = columns([f"price {number}" for number in range(100)])
+    assert len({failure.reason for failure in results.values()}) == 1
+    assert len(readings) == 3
 
 
 def test_a_missing_file_of_the_users_is_no_outage(fetch):
