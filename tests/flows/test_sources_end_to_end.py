@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from steelcast.simulation import simulated_market
-from tests.support.service_contracts import Reply
+from tests.support.service_contracts import FOREVER, Reply
 from tests.support.services import offline_env, serve, stock_turkiye
 
 pytestmark = pytest.mark.slow
@@ -72,6 +72,32 @@ def test_turkiye_runs_and_goes_on_when_a_drivers_source_is_down(cli, services, t
     assert re.search(r"iron_ore[^.]*could not be fetched", output) and "2026-04" in output
     assert re.search(r"iron_ore[^.]*could not be fetched", report)
     assert_no_secret(services, turkiye, output)
+
+
+def test_with_a_key_the_backtest_sees_first_releases_and_an_old_driver_is_dropped(
+    cli, services, tmp_path
+):
+    market = simulated_market("2025-12", 48).round(2)
+    intervals = []
+    for month, first in market["steel"].items():
+        intervals += [
+            (f"{month}-01", f"{month + 1}-15", f"{month + 2}-14", str(first)),
+            (f"{month}-01", f"{month + 2}-15", FOREVER, str(first + 1)),
+        ]
+    services.fred.add_vintages("STEEL", intervals)
+    services.fred.add("ORE", market["iron_ore"][:"2025-03"])
+    (tmp_path / "steelcast.toml").write_text(
+        "targets.steel.drivers = ['ore']\nmodel.members = ['no_change', 'damped_trend']\n"
+        "series.steel = {source = 'fred', id = 'STEEL'}\n"
+        f"series.ore = {{source = 'fred', id = 'ORE'}}\n{QUICK}"
+    )
+    env = services.env | services.keys
+    output = said(cli("run", "--workspace", tmp_path, "--as-of", "2026-01-19", env=env))
+    backtest = pd.read_csv(tmp_path / "outputs/steel/2025-12/backtest.csv")
+    seen = backtest.query("model == 'no_change' and horizon == 1")
+    assert len(seen) >= 12
+    assert seen["forecast"].tolist() == pytest.approx(market["steel"][seen["origin"]].tolist())
+    assert re.search(r"ore ends in 2025-03[^.]*left out", output), output
 
 
 def test_a_failed_run_leaves_no_key_anywhere(cli, services, turkiye):
