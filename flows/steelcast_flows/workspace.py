@@ -13,10 +13,10 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 import sqlalchemy as sa
 
-from steelcast_flows.recipe import Recipe
 from steelcast_flows.runtime.lock import exclusive
 from steelcast_flows.store import upgrading
 from steelcast_flows.store.connection import connect, expand, postgres_url
+from steelcast_flows.store.recipe import Recipe
 from steelcast_flows.store.store import Store
 from steelcast_flows.tracking.inputs import ArchiveInputs
 from steelcast_flows.tracking.tracker import Tracker

@@ -68,8 +68,12 @@ class StorageSettings(Section):
 class ComputeSettings(Section):
     """The `[compute]` block."""
 
-    workers: int = Field(
-        1, ge=1, le=256, description="Local Dask processes that forecast targets side by side."
+    workers: int | None = Field(
+        None,
+        ge=1,
+        le=256,
+        description="Local processes that forecast targets side by side. If unset, one for each "
+        "core, as far as there are two targets and 1 GB of memory for each.",
     )
     scheduler: _Url | None = Field(
         None, description="Address of an existing Dask scheduler, to use instead."

@@ -42,8 +42,7 @@ def run(
     """
     from steelcast_flows import api
     from steelcast_flows.cli.narration import narrate
-    from steelcast_flows.cli.run_output import print_summary
-    from steelcast_flows.export.tables import write_table
+    from steelcast_flows.cli.run_output import show_summary
     from steelcast_flows.steps.summary import RunFailed
 
     narrate()
@@ -59,8 +58,6 @@ def run(
         )
     except RunFailed as failure:
         if failure.summary.shown:
-            print_summary(failure.summary)
+            show_summary(failure.summary, out)
         raise
-    print_summary(summary)
-    if out:
-        write_table(summary.workspace.labelled(summary.forecasts), out)
+    show_summary(summary, out)

@@ -1,16 +1,25 @@
 """What a run prints when it ends."""
 
 import shlex
+from pathlib import Path
 
 import pandas as pd
 
+from steelcast_flows.export.tables import write_table
 from steelcast_flows.export.terminal import notice, print_table, say
 from steelcast_flows.steps.summary import RunSummary, published
 
 _MOST_IN_FULL = 3
 
 
-def print_summary(summary: RunSummary) -> None:
+def show_summary(summary: RunSummary, out: Path | None) -> None:
+    _print_summary(summary)
+    if out:
+        write_table(summary.workspace.labelled(summary.forecasts), out)
+
+
+def _print_summary(summary: RunSummary) -> None:
+    notice(*summary.notices)
     if len(summary.shown) <= _MOST_IN_FULL:
         for shown in summary.shown:
             say()
@@ -19,7 +28,6 @@ def print_summary(summary: RunSummary) -> None:
             say(shown.news)
     else:
         _print_a_line_each(summary)
-    notice(*summary.notices)
     for alert in summary.alerts:
         say(f"Alert: {alert}")
     if not summary.reports:
@@ -31,10 +39,8 @@ def print_summary(summary: RunSummary) -> None:
     if len(summary.reports) <= _MOST_IN_FULL:
         for report in summary.reports.values():
             say(f"Report: {report}")
-    tracker, command = (
-        workspace.tracker,
-        f"steelcast ui --workspace {shlex.quote(str(workspace.root))}",
-    )
+    tracker = workspace.tracker
+    command = f"steelcast ui --workspace {shlex.quote(str(workspace.root))}"
     say(f"MLflow UI: {tracker.address}" + ("" if tracker.is_server else f", after `{command}`"))
 
 

@@ -32,7 +32,7 @@ def status(
     from steelcast_flows.cli.narration import narrate
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, print_table, say
-    from steelcast_flows.status import read_status
+    from steelcast_flows.records.status import read_status
     from steelcast_flows.workspace import Workspace
 
     narrate()

@@ -34,7 +34,7 @@ def verify(
     from steelcast.monthly_table import parse_month
     from steelcast_flows.cli.narration import narrate
     from steelcast_flows.export.terminal import say
-    from steelcast_flows.verification import verify_ledger
+    from steelcast_flows.records.verification import verify_ledger
     from steelcast_flows.workspace import Workspace
 
     narrate()

@@ -6,7 +6,7 @@ import pandas as pd
 
 from steelcast_flows.alerts.episodes import open_episodes
 from steelcast_flows.alerts.messages import summary
-from steelcast_flows.live_record import LiveRecord
+from steelcast_flows.records.live_record import LiveRecord
 from steelcast_flows.report.context import ReportContext, SeriesNote
 from steelcast_flows.store.intake import standing
 from steelcast_flows.tracking.inputs import ArchiveInputs
@@ -44,7 +44,7 @@ def alerts_of(workspace: Workspace, target: str) -> list[Episode]:
     series = workspace.recipe(target).archived
     return [
         episode
-        for episode in open_episodes(workspace.store)
+        for episode in open_episodes(workspace.store.about(target, *series))
         if episode.target == target or (not episode.target and episode.subject in series)
     ]
 

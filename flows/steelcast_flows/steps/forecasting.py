@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from steelcast.monitoring.forecasts import FORECAST_KINDS
-from steelcast_flows.recipe import Recipe
 from steelcast_flows.runtime.workers import Workers
 from steelcast_flows.steps.context import report_context
 from steelcast_flows.steps.job import Job, Result
 from steelcast_flows.steps.planning import Plan
 from steelcast_flows.steps.run import Run, Shown
 from steelcast_flows.store.ledger import archive_checksum
+from steelcast_flows.store.recipe import Recipe
 from steelcast_schemas.errors import SteelcastError
 
 # The job looks for drift itself, and a forecast's being issued settles the other two.
@@ -34,13 +34,12 @@ class Draft:
             archived = run.observations(self.recipe.archived)
         self.archive_checksum = archive_checksum(archived)
         inputs = self.recipe.inputs(archived, plan.as_of, plan.origin)
-        outages = {name: why for name, why in run.outages.items() if name in self.recipe.archived}
-        self.notices = [] if entry else _circumstances(plan, list(outages))
+        outages = [name for name in self.recipe.archived if name in run.outages]
+        self.notices = entry.notices if entry else _circumstances(plan, outages)
         context = None
         if not run.dry_run:
             context = report_context(workspace, inputs, outages, ignored=_SETTLED_BY_THE_JOB)
-            notices = entry.notices if entry else self.notices
-            context = replace(context, notices=[*notices, *context.notices])
+            context = replace(context, notices=[*self.notices, *context.notices])
         name = f"{plan.target} from {plan.origin}"
         self.job = Job(name, inputs, self.recipe.model, workspace.cache(plan.target), context)
 
@@ -69,7 +68,9 @@ def _drafts(run: Run, wave: Sequence[Plan | None]) -> Iterator[Draft]:
 
 
 def _circumstances(plan: Plan, unfetched: Sequence[str]) -> list[str]:
-    notices = [f"{name} could not be fetched; its archived values were used." for name in unfetched]
+    notices = []
+    if unfetched:
+        notices.append(f"{', '.join(unfetched)} could not be fetched; archived values were used.")
     if plan.revision:
         notices.append(f"This is correction {plan.revision} of the forecast: {plan.reason}")
     if plan.made_afterwards:
@@ -86,10 +87,12 @@ def _shown(run: Run, draft: Draft) -> Shown:
         news = "Dry run: nothing was issued or stored."
     elif plan.revision:
         news = f"Reissued as of {plan.as_of}. The original stays in the ledger."
+    elif plan.made_afterwards:
+        news = f"Issued as of {plan.as_of}. Made afterwards, it stays out of the live record."
     else:
         news = f"Issued as of {plan.as_of}."
-    notices = [*draft.notices, *outlook.notices]
-    return Shown(plan.target, plan.origin, outlook.forecast, news, draft.result.skill, notices)
+    skill = draft.result.skill
+    return Shown(plan.target, plan.origin, outlook.forecast, news, skill, outlook.notices)
 
 
 def _fail(run: Run, plan: Plan, error: Exception) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import shlex
+from collections import defaultdict
 from collections.abc import Mapping
 
 import pandas as pd
@@ -49,6 +50,7 @@ def validate_series(run: Run, fetched: Mapping[str, Fetched | Failure]) -> None:
             _take(run, name, result)
         except SteelcastError as error:
             refused[name] = str(error)
+    run.notices += _outage_notices(run)
     for target in run.targets:
         try:
             _check_target(run, target, refused)
@@ -67,27 +69,22 @@ def archive_series(run: Run) -> None:
     rows = pd.concat([run.workspace.store.archive.read([]), *run.unstored.values()])
     run.workspace.create_store().archive.append(rows, run.as_of)
     run.unstored.clear()
+    run.archived.cache_clear()
     _LOG.info("Archived %d new observations", len(rows))
 
 
 def _take(run: Run, name: str, result: Fetched | Failure) -> None:
     if isinstance(result, Failure) and not result.outage:
         raise SteelcastError(f"{name}: {result.reason}")
-    stored = run.workspace.store.archive.read([name])
-    before = standing(stored)
     if isinstance(result, Failure):
         run.outages[name] = result.reason
-        held = f"to {before.index[-1]}" if len(before) else "which is nothing"
-        run.notices.append(
-            f"{name} could not be fetched, so the run used what the archive holds, {held}. "
-            f"{result.reason}"
-        )
         return
     run.notices += [f"{name}: {notice}" for notice in result.notices]
+    stored = run.archived(name)
     rows = new_rows(stored, result.observations, run.as_of)
     if rows.empty:
         return
-    review = review_update(name, before, standing(pd.concat([stored, rows])))
+    review = review_update(name, standing(stored), standing(pd.concat([stored, rows])))
     if review.problems and name not in run.accept:
         raise SteelcastError(
             f"{' '.join(review.problems)} Correct it, or if it is right run again with "
@@ -95,6 +92,18 @@ def _take(run: Run, name: str, result: Fetched | Failure) -> None:
         )
     run.notices += [*review.notices, *(f"Accepted: {problem}" for problem in review.problems)]
     run.unstored[name] = validate(rows, OBSERVATIONS)
+
+
+def _outage_notices(run: Run) -> list[str]:
+    """A line for each reason, since one service being down stops many series."""
+    by_reason = defaultdict(list)
+    for name, reason in run.outages.items():
+        months = standing(run.archived(name)).index
+        by_reason[reason].append(f"{name} ({f'to {months[-1]}' if len(months) else 'none'})")
+    return [
+        f"{', '.join(names)} could not be fetched, so archived values were used. {reason}"
+        for reason, names in by_reason.items()
+    ]
 
 
 def _check_target(run: Run, target: str, refused: Mapping[str, str]) -> None:

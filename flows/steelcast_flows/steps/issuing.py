@@ -4,14 +4,16 @@ from datetime import UTC, datetime
 from uuid import uuid4
 
 from steelcast.monitoring.forecasts import FORECAST_KINDS
-from steelcast_flows.alerts.episodes import open_episodes, record
+from steelcast.monitoring.series import SERIES_KINDS
+from steelcast_flows.alerts.episodes import record
+from steelcast_flows.records.verification import agree
+from steelcast_flows.steps.context import alerts_of
 from steelcast_flows.steps.forecasting import Draft
 from steelcast_flows.steps.outputs import folder_of, is_published, write_outputs
 from steelcast_flows.steps.run import Run
 from steelcast_flows.store.ledger import Entry, forecast_checksum
 from steelcast_flows.tracking.forecast import log_forecast
 from steelcast_flows.tracking.tracker import Logged, TrackingError
-from steelcast_flows.verification import agree
 
 _PRICES_KEPT = 120
 
@@ -47,7 +49,7 @@ def track_forecast(run: Run, draft: Draft, entry: Entry) -> None:
     if draft.plan.current and not run.replay:
         link = logged.link if logged else (folder_of(run.workspace, entry) / "report.html").as_uri()
         record(
-            run.workspace.store,
+            run.workspace.store.about(entry.target),
             run.settings.alerts,
             draft.result.findings,
             kinds=FORECAST_KINDS,
@@ -64,6 +66,7 @@ def _append(run: Run, draft: Draft) -> Entry:
     ingestion = run.workspace.store.archive.last_ingestion()
     assert ingestion is not None
     prices = outlook.prices[outlook.snapshot.observed].tail(_PRICES_KEPT)
+    recipe = draft.recipe.model_dump(mode="json")
     entry = Entry(
         id=uuid4().hex,
         target=plan.target,
@@ -74,12 +77,12 @@ def _append(run: Run, draft: Draft) -> Entry:
         issued_at=datetime.now(UTC).replace(tzinfo=None, microsecond=0),
         backdated=run.backdated,
         made_afterwards=plan.made_afterwards,
-        recipe=draft.recipe.model_dump(mode="json"),
+        recipe=recipe,
         code_version=result.code_version,
         archive_state=ingestion.id,
         archive_checksum=draft.archive_checksum,
         fingerprint=outlook.snapshot.fingerprint,
-        forecast_checksum=forecast_checksum(outlook.forecast),
+        forecast_checksum=forecast_checksum(outlook.forecast, recipe, plan.as_of),
         prices={str(month): price for month, price in prices.items()},
         skill=result.skill,
         notices=[*draft.notices, *outlook.notices],
@@ -106,11 +109,8 @@ def _log(run: Run, draft: Draft, entry: Entry) -> Logged | None:
         "reissue_reason": entry.reason,
         "made_afterwards": str(entry.made_afterwards).lower(),
     }
-    others = [
-        episode
-        for episode in open_episodes(run.workspace.store)
-        if episode.subject in draft.recipe.archived and episode.kind not in FORECAST_KINDS
-    ]
+    alerts = alerts_of(run.workspace, entry.target)
+    others = [episode for episode in alerts if episode.kind in SERIES_KINDS]
     try:
         return log_forecast(
             run.tracker,

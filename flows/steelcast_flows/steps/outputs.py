@@ -15,7 +15,10 @@ from steelcast_flows.store.ledger import Entry
 from steelcast_flows.workspace import Workspace
 
 _MANIFEST = "issue.json"
-_DESCRIBED = ("id", "target", "origin", "revision", "reason", "as_of", "made_afterwards")
+_DESCRIBED = (
+    *("id", "target", "origin", "revision", "reason"),
+    *("as_of", "made_afterwards", "code_version"),
+)
 
 
 def folder_of(workspace: Workspace, entry: Entry) -> Path:
@@ -29,9 +32,13 @@ def folder_of(workspace: Workspace, entry: Entry) -> Path:
 
 
 def is_published(workspace: Workspace, entry: Entry) -> bool:
+    """Whether its files are all there, and show it as the settings now ask."""
     folder = folder_of(workspace, entry)
     manifest = _manifest(folder)
-    return manifest.get("id") == entry.id and all((folder / f).exists() for f in manifest["files"])
+    wanted = {"id": entry.id, **_presentation(workspace, entry.target)}
+    return wanted.items() <= manifest.items() and all(
+        (folder / name).exists() for name in manifest["files"]
+    )
 
 
 def write_outputs(
@@ -40,9 +47,8 @@ def write_outputs(
     tables: Mapping[str, pd.DataFrame],
     files: Mapping[str, bytes],
 ) -> None:
-    label = workspace.label(entry.target)
     manifest = {name: getattr(entry, name) for name in _DESCRIBED}
-    manifest |= {"code_version": entry.code_version, "label": label, "files": [*tables, *files]}
+    manifest |= {**_presentation(workspace, entry.target), "files": [*tables, *files]}
     with staging(workspace) as stage:
         for name, table in tables.items():
             write_table(workspace.labelled(table), stage / name)
@@ -72,6 +78,14 @@ def staging(workspace: Workspace) -> Iterator[Path]:
         yield stage
     finally:
         shutil.rmtree(stage, ignore_errors=True)
+
+
+def _presentation(workspace: Workspace, target: str) -> dict[str, object]:
+    return {
+        "label": workspace.label(target),
+        "unit": workspace.unit(target),
+        "hide_prices": workspace.settings.targets[target].hide_prices,
+    }
 
 
 def _aside(place: Path, revision: int) -> Path:

@@ -7,10 +7,10 @@ import pandas as pd
 
 from steelcast.history import History
 from steelcast.version import code_version
-from steelcast_flows.recipe import Recipe
 from steelcast_flows.steps.outputs import is_published
 from steelcast_flows.steps.run import Run, Shown
 from steelcast_flows.store.ledger import Entry
+from steelcast_flows.store.recipe import Recipe
 
 
 @dataclass(frozen=True)

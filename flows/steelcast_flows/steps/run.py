@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,8 @@ import pandas as pd
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
+
+_SERIES_HELD = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,8 @@ class Run:
         if reissue is not None and not reissue.strip():
             raise SteelcastError("A correction needs a reason. Write one after --reissue.")
 
+        self.archived = lru_cache(_SERIES_HELD)(self._read)
+        """One series from the archive. Targets share drivers, and every stage needs them."""
         self.replay = False
         """Whether the run is dated before the archive's last ingestion."""
         self.unstored: dict[str, pd.DataFrame] = {}
@@ -71,7 +76,10 @@ class Run:
     def observations(self, series: Collection[str]) -> pd.DataFrame:
         """These series as the archive has them, or would have with what the run holds."""
         unstored = [self.unstored[name] for name in series if name in self.unstored]
-        return pd.concat([self.workspace.store.archive.read(series), *unstored], ignore_index=True)
+        return pd.concat([*map(self.archived, series), *unstored], ignore_index=True)
 
     def note(self, target: str, text: str) -> None:
         self.notices.append(f"{target}: {text}" if len(self.targets) > 1 else text)
+
+    def _read(self, series: str) -> pd.DataFrame:
+        return self.workspace.store.archive.read([series])

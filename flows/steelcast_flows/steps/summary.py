@@ -1,5 +1,6 @@
-"""What a run hands back: to its caller, to the Prefect UI and as the overview page."""
+"""What a run hands back: to its caller, and to the Prefect UI."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -65,9 +66,13 @@ class RunFailed(SteelcastError):
 
 def summarize_run(run: Run) -> RunSummary:
     shown = [run.shown[target] for target in run.sound_targets]
+    # Targets that share a driver share its notices too.
+    concerned = defaultdict(list)
     for one in shown:
         for notice in one.notices:
-            run.note(one.target, notice)
+            concerned[notice].append(one.target)
+    for notice, targets in concerned.items():
+        run.note(_some(targets, ", "), notice)
     outputs = run.workspace.outputs
     reports = {one.target: outputs / one.target / str(one.origin) / "report.html" for one in shown}
     return RunSummary(

@@ -9,7 +9,7 @@ from steelcast.monitoring.series import SERIES_KINDS, series_findings
 from steelcast_flows.alerts.channels import configured
 from steelcast_flows.alerts.delivery import deliver
 from steelcast_flows.alerts.episodes import open_episodes, record
-from steelcast_flows.due import next_due
+from steelcast_flows.records.due import next_due
 from steelcast_flows.steps.run import Run
 from steelcast_flows.tracking.tracker import TrackingError
 from steelcast_schemas.alerts import Finding, Kind
@@ -108,8 +108,9 @@ def _record(
 
     # An embedded server is gone by the time anyone could follow a link to it.
     served = flow_run.ui_url if os.environ.get("PREFECT_API_URL") else None
+    store = run.workspace.store
     record(
-        run.workspace.store,
+        store.about(target) if target else store,
         run.settings.alerts,
         findings,
         kinds=kinds,

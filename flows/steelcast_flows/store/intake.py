@@ -18,7 +18,9 @@ def new_rows(stored: pd.DataFrame, fetched: pd.DataFrame, as_of: date) -> pd.Dat
     published = fetched["known_at"] <= day
     if stored.empty:
         return fetched[published]
-    released = fetched[published & ~fetched["assumed"]]
+    # Older releases, which a key brings, would rewrite what past snapshots saw.
+    recent = fetched["known_at"] >= stored["known_at"].max()
+    released = fetched[published & recent & ~fetched["assumed"]]
     held = pd.MultiIndex.from_frame(stored[_IDENTITY])
     released = released[~pd.MultiIndex.from_frame(released[_IDENTITY]).isin(held)]
 

@@ -1,6 +1,7 @@
 """The forecasts that were issued. A correction is a new entry, and the original stays."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
@@ -104,8 +105,9 @@ def _forecast_table(
     return rows.assign(actual=float("nan"))
 
 
-def forecast_checksum(forecast: pd.DataFrame) -> str:
-    return _checksum(forecast[_STORED_COLUMNS])
+def forecast_checksum(forecast: pd.DataFrame, recipe: dict[str, Any], as_of: date) -> str:
+    """Of the numbers, and of the date and the settings recorded with them."""
+    return _checksum(forecast[_STORED_COLUMNS], f"{as_of} {json.dumps(recipe, sort_keys=True)}")
 
 
 def archive_checksum(observations: pd.DataFrame) -> str:
@@ -117,6 +119,6 @@ def archive_checksum(observations: pd.DataFrame) -> str:
     )
 
 
-def _checksum(table: pd.DataFrame) -> str:
+def _checksum(table: pd.DataFrame, heading: str = "") -> str:
     # Python's own repr of a number outlasts any library's way of printing or hashing it.
-    return hashlib.sha256(repr(table.to_numpy().tolist()).encode()).hexdigest()
+    return hashlib.sha256(f"{heading}{table.to_numpy().tolist()!r}".encode()).hexdigest()

@@ -72,12 +72,12 @@ CACHE = sa.Table(
     sa.Column("value", sa.LargeBinary, nullable=False),
 )
 
-# An episode's body includes the messages that it still owes, so this is the outbox too.
 ALERTS = sa.Table(
     "alerts",
     METADATA,
     sa.Column("position", sa.Integer, primary_key=True),
     sa.Column("id", sa.Text, nullable=False),
+    sa.Column("about", sa.Text, nullable=False, index=True),
     sa.Column("body", sa.Text, nullable=False),
     sa.UniqueConstraint("id", name="one_row_per_episode"),
 )

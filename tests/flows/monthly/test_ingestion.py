@@ -103,7 +103,7 @@ def test_a_run_goes_on_without_a_drivers_source(desk):
     (desk.root / "iron_ore.csv").unlink()
     run = desk.ingest("2024-08-12")
     assert not run.failures
-    assert "what the archive holds, to 2024-06" in run.notices[0]
+    assert "iron_ore (to 2024-06) could not be fetched" in run.notices[0]
     assert desk.sql("SELECT count(*) FROM archive WHERE value IS NULL") == [(0,)]
 
 

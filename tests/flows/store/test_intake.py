@@ -74,11 +74,11 @@ def test_true_release_dates_are_kept_up_to_the_as_of_date():
     assert listed(new_rows(table(JANUARY, first), fetched, date(2024, 5, 1))) == [second]
 
 
-def test_the_source_has_the_last_word_when_a_key_brings_older_vintages():
+def test_older_vintages_that_a_key_brings_do_not_rewrite_the_past():
     stored = table(("2024-02", 2, "2024-04-20", DATED))
     revision = ("2024-02", 4, "2024-04-10", DATED)
     rows = new_rows(stored, table(revision), date(2024, 5, 1))
-    assert listed(rows) == [revision, ("2024-02", 4, "2024-05-01", DATED)]
+    assert listed(rows) == [("2024-02", 4, "2024-05-01", DATED)]
 
 
 @settings(max_examples=15, deadline=None, derandomize=True)

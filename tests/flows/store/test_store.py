@@ -139,6 +139,15 @@ def test_an_episode_keeps_its_place_when_it_changes(desk):
     assert store.episodes() == [cleared, second]
 
 
+def test_episodes_can_be_read_by_target_or_series(desk):
+    store, common = desk.workspace.store, {"message": "", "opened": date(2024, 1, 1)}
+    member = Episode(kind="failing_member", target="rebar", subject="ann", **common)
+    ore, coal = (Episode(kind="stale_series", subject=name, **common) for name in ("ore", "coal"))
+    for episode in (member, ore, coal):
+        store.save_episode(episode)
+    assert store.about("rebar", "coal").episodes() == [member, coal]
+
+
 def test_a_backup_leaves_out_a_transaction_in_progress(desk, tmp_path):
     with desk.workspace.engine.begin() as connection:
         connection.execute(sa.text("UPDATE archive SET value = 0 WHERE period = '2024-01'"))

@@ -69,6 +69,7 @@ def upgrade() -> None:
         "alerts",
         sa.Column("position", sa.Integer, primary_key=True),
         sa.Column("id", sa.Text, nullable=False),
+        sa.Column("about", sa.Text, nullable=False, index=True),
         sa.Column("body", sa.Text, nullable=False),
         sa.UniqueConstraint("id", name="one_row_per_episode"),
     )

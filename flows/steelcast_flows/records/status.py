@@ -11,8 +11,8 @@ from steelcast.combination.rolling import PUBLISHED
 from steelcast.evaluation.accuracy import accuracy
 from steelcast_flows.alerts.episodes import open_episodes
 from steelcast_flows.alerts.messages import summary
-from steelcast_flows.due import next_due
-from steelcast_flows.live_record import LiveRecord
+from steelcast_flows.records.due import next_due
+from steelcast_flows.records.live_record import LiveRecord
 from steelcast_flows.store.ledger import Entry
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError

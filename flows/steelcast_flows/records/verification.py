@@ -10,8 +10,8 @@ import pandas as pd
 
 from steelcast.outlook import make_outlook
 from steelcast.version import code_version
-from steelcast_flows.recipe import Recipe
 from steelcast_flows.store.ledger import PRICE_COLUMNS, Entry, archive_checksum, forecast_checksum
+from steelcast_flows.store.recipe import Recipe
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
@@ -65,7 +65,7 @@ def _verify(workspace: Workspace, entry: Entry, cache: dict[str, bytes]) -> Verd
     issued = workspace.store.ledger.forecast(entry)
     archived = workspace.store.archive.read(entry.recipe["archived"], entry.archive_state)
     intact = {
-        "ledger": forecast_checksum(issued) == entry.forecast_checksum,
+        "ledger": forecast_checksum(issued, entry.recipe, entry.as_of) == entry.forecast_checksum,
         "archive": archive_checksum(archived) == entry.archive_checksum,
     }
     if altered := [part for part, same in intact.items() if not same]:
@@ -92,7 +92,7 @@ def _verify(workspace: Workspace, entry: Entry, cache: dict[str, bytes]) -> Verd
         entry,
         "differs",
         f"The data are intact and the code is the same, but {difference}. Try the machine that "
-        "issued it, and compare its recorded settings with a backup's.",
+        "issued it.",
     )
 
 

@@ -1,0 +1,194 @@
+"""`steelcast run` from a cold process, with peak memory, on simulated markets.
+
+Usage: python -m benchmarks.scale month [--repeats 3]
+       python -m benchmarks.scale targets [--counts 1 10 100] [--workers 1 2]
+       python -m benchmarks.scale size
+
+Each workspace has a first run, then a run a month later in which every series gains a month and
+has its last four revised, then a run that finds nothing new.
+"""
+
+import argparse
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+import pandas as pd
+import psutil
+
+from steelcast.simulation import simulated_market
+from steelcast_flows.export.terminal import print_table
+from steelcast_flows.runtime.environment import NO_TELEMETRY
+
+LAST_MONTH = pd.Period("2024-12", "M")
+RUN_DAYS = {"first": "2024-12-12", "next month": "2025-01-12", "nothing new": "2025-01-19"}
+SHARED = ("capacity", "production")
+COSTS = ("iron_ore", "coal", "scrap")
+MEGABYTE = 2**20
+
+EMPTY_FLOW = """
+import mlflow
+from prefect import flow
+
+@flow
+def empty():
+    mlflow.set_tracking_uri("sqlite:///mlflow.db")
+    with mlflow.start_run():
+        mlflow.log_metric("mape", 1.0)
+
+empty()
+"""
+
+Row = dict[str, object]
+
+
+class Market:
+    """A workspace on one wide file. Each target has its own costs, and two drivers are shared."""
+
+    def __init__(
+        self, root: Path, targets: int = 1, workers: int = 1, drivers: int = 5, months: int = 400
+    ) -> None:
+        self.root = root
+        columns, text = dict(_simulated(months, 0)[list(SHARED)].items()), ""
+        for target in range(targets):
+            columns[f"steel_{target}"] = _simulated(months, target)["steel"]
+            own = {}
+            for number in range(drivers - len(SHARED)):
+                copy, cost = divmod(number, len(COSTS))
+                seed = target + copy * targets
+                own[f"{COSTS[cost]}_{seed}"] = _simulated(months, seed)[COSTS[cost]]
+            columns |= own
+            text += f"[targets.steel_{target}]\ndrivers = {json.dumps([*own, *SHARED])}\n"
+        for name in columns:
+            text += f'[series.{name}]\nsource = "file"\npath = "prices.csv"\ncolumn = "{name}"\n'
+            text += "delay_days = 10\n"
+        root.mkdir()
+        (root / "steelcast.toml").write_text(f"{text}[compute]\nworkers = {workers}\n")
+        self.prices = pd.DataFrame(columns)
+
+    def run(self, which: str) -> Row:
+        prices = self.prices.copy()
+        if which == "first":
+            prices = prices.iloc[:-1]
+            prices.iloc[-4:] *= 1.002
+        prices.to_csv(self.root / "prices.csv")
+        command = [Path(sys.executable).with_name("steelcast"), "run", "--as-of", RUN_DAYS[which]]
+        before = _size(self.root)
+        return {"run": which, **measure(command, self.root), "disk_mb": _size(self.root) - before}
+
+
+def measure(command: Sequence[str | Path], folder: Path, **variables: str) -> Row:
+    """Seconds by the clock and of CPU, and the peak memory of the largest process and of all."""
+    environment = {name: value for name, value in os.environ.items() if "PREFECT" not in name}
+    environment |= NO_TELEMETRY | variables
+    cpu, start, largest, total = _cpu_of_children(), time.perf_counter(), 0, 0
+    with TemporaryFile("w+") as log:
+        process = psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        while True:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                sizes = [member.memory_info().rss for member in family]
+                largest, total = max(largest, *sizes), max(total, sum(sizes))
+            with suppress(psutil.TimeoutExpired):
+                code = process.wait(0.25)
+                break
+        if code:
+            log.seek(0)
+            raise subprocess.SubprocessError(log.read())
+    return {
+        "wall_s": time.perf_counter() - start,
+        "cpu_s": _cpu_of_children() - cpu,
+        "largest_mb": largest // MEGABYTE,
+        "total_mb": total // MEGABYTE,
+    }
+
+
+def month(folder: Path, repeats: int) -> pd.DataFrame:
+    """Next month's run beside an empty flow. Both find their databases already made."""
+    market, empty = Market(folder / "ws", drivers=8), folder / "empty"
+    market.run("first")
+    shutil.copytree(market.root, folder / "last-month")
+    empty.mkdir()
+
+    def empty_flow() -> Row:
+        settings = {
+            "PREFECT_HOME": str(empty),
+            "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "300",
+        }
+        return measure([sys.executable, "-c", EMPTY_FLOW], empty, **settings)
+
+    empty_flow()
+    rows = []
+    for _ in range(repeats):
+        shutil.rmtree(market.root)
+        shutil.copytree(folder / "last-month", market.root)
+        rows += [{"run": "empty flow", **empty_flow()}, market.run("next month")]
+    table = pd.DataFrame(rows).drop(columns="disk_mb").groupby("run").median()
+    table.loc["ratio"] = table.loc["next month"] / table.loc["empty flow"]
+    return table
+
+
+def targets(folder: Path, counts: Sequence[int], workers: Sequence[int]) -> pd.DataFrame:
+    cases = [{"targets": n, "workers": w} for n in counts for w in workers if w <= n]
+    table = pd.DataFrame(_runs(folder, cases))
+    fewest_workers = table.groupby(["targets", "run"])["wall_s"].transform("first")
+    return table.assign(speed_up=fewest_workers / table["wall_s"])
+
+
+def size(folder: Path) -> pd.DataFrame:
+    shapes = [(5, 120), (50, 120), (5, 1200)]
+    return pd.DataFrame(_runs(folder, [{"drivers": k, "months": n} for k, n in shapes]))
+
+
+def _runs(folder: Path, cases: Sequence[dict[str, int]]) -> Iterator[Row]:
+    for case in cases:
+        market = Market(folder / "ws", **case)
+        for which in RUN_DAYS:
+            row = {**case, **market.run(which)}
+            print(row, file=sys.stderr)
+            yield row
+        shutil.rmtree(market.root)
+
+
+def _simulated(months: int, seed: int) -> pd.DataFrame:
+    market = simulated_market(pd.Period("1990-01", "M") + months, months, seed)
+    return market.set_axis(pd.period_range(end=LAST_MONTH, periods=months, name="month"))
+
+
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*")) // MEGABYTE
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["month", "targets", "size"])
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--counts", type=int, nargs="+", default=[1, 10, 100])
+    parser.add_argument("--workers", type=int, nargs="+", default=[1, 2])
+    given = parser.parse_args()
+    with TemporaryDirectory(prefix="steelcast-scale-") as name:
+        folder = Path(name)
+        if given.what == "month":
+            table = month(folder, given.repeats)
+        elif given.what == "targets":
+            table = targets(folder, given.counts, given.workers)
+        else:
+            table = size(folder)
+    print_table(table, f"On {os.cpu_count()} cores", decimals=2)
+
+
+if __name__ == "__main__":
+    main()
