@@ -60,16 +60,16 @@ def bias(scored: pd.DataFrame) -> Signal:
         deviation = (end - scored["forecast"]).abs() / Z80
     else:
         deviation = _typical(error / scored["forecast"]) * scored["forecast"].abs()
-    z = (error / deviation).fillna(0).clip(-BIAS_CLIP, BIAS_CLIP)
+    z = (error / deviation).fillna(0)
     above, below = _cusum(z), _cusum(-z)
 
     def describe(month: pd.Period) -> str:
-        side, sums = ("above", above) if above[month] >= below[month] else ("below", below)
+        side, sums = ("above", above) if above.at[month] >= below.at[month] else ("below", below)
         run = (sums == 0).cumsum()
-        recent = sums[(run == run[month]) & (sums > 0)].loc[:month].index
+        recent = sums[(run == run.at[month]) & (sums > 0)].loc[:month].index
         share = (error / scored["forecast"].abs())[recent].mean()
         return (
-            f"Since {recent[0]} the price has run {side} its forecasts, on average by "
+            f"From {recent[0]} to {month} the price ran {side} its latest forecast, on average by "
             f"{abs(share):.1%} ({abs(z[recent].mean()):.1f} standard deviations)."
         )
 
@@ -89,8 +89,8 @@ def coverage(scored: pd.DataFrame) -> Signal:
     def describe(month: pd.Period) -> str:
         count = min(YEAR, len(scored.loc[:month]))
         return (
-            f"Of the last {count} prices to {month}, {outside80[month]:.0f} fell outside the 80% "
-            f"interval and {outside95[month]:.0f} outside the 95%; "
+            f"Of the last {count} prices to {month}, {outside80.at[month]:.0f} fell outside the "
+            f"80% interval and {outside95.at[month]:.0f} outside the 95%; "
             f"{0.2 * count:.1f} and {0.05 * count:.1f} are expected."
         )
 
@@ -110,19 +110,23 @@ def losing(scored: pd.DataFrame) -> Signal:
 
     def describe(month: pd.Period) -> str:
         return (
-            f"The last {gap.count()[month]:.0f} forecasts to {month} missed by {ours[month]:.1%} "
-            f"on average; assuming no change missed by {naive[month]:.1%}."
+            f"The last {gap.count().at[month]:.0f} forecasts to {month} missed by "
+            f"{ours.at[month]:.1%} on average; assuming no change missed by {naive.at[month]:.1%}."
         )
 
     return Signal("losing", (t > LOSING_T) & (ours > LOSING_RATIO * naive), ~(t > 1), describe)
 
 
-def forecast_jump(paths: pd.DataFrame) -> Signal:
+def forecast_jump(own: pd.DataFrame, prices: "pd.Series[float]") -> Signal:
     """Compare each origin's move from the last forecast with five years of such moves.
 
-    `paths` is origin x month. A move is the relative change over the months that both forecast.
+    A move is the relative change over the months that both forecast. `prices` holds the price
+    at each origin, where it is known.
     """
-    before = paths.set_axis(pd.PeriodIndex(paths.index) + 1).reindex(paths.index)
+    paths, actuals = (
+        own.pivot(index="origin", columns="month", values=name) for name in ("forecast", "actual")
+    )
+    before = _previous(paths).mul(_base_change(actuals, prices), axis="index")
     change = paths - before
     move = (
         change.mean(axis="columns") / before[change.notna()].abs().mean(axis="columns")
@@ -132,9 +136,9 @@ def forecast_jump(paths: pd.DataFrame) -> Signal:
 
     def describe(month: pd.Period) -> str:
         return (
-            f"The forecast from {month} is {abs(move[month]):.1%} "
-            f"{'higher' if move[month] > 0 else 'lower'} than the one before for the same months; "
-            f"a typical move is {typical[month]:.1%}."
+            f"The forecast from {month} is {abs(move.at[month]):.1%} "
+            f"{'higher' if move.at[month] > 0 else 'lower'} than the one before for the same "
+            f"months; a typical move is {typical.at[month]:.1%}."
         )
 
     return Signal("forecast_jump", alarm, quiet(alarm), describe)
@@ -145,10 +149,26 @@ def quiet(alarm: "pd.Series[bool]") -> "pd.Series[bool]":
     return alarm.rolling(QUIET_MONTHS, min_periods=1).sum() == 0
 
 
+def _previous(by_origin: pd.DataFrame) -> pd.DataFrame:
+    return by_origin.set_axis(pd.PeriodIndex(by_origin.index) + 1).reindex(by_origin.index)
+
+
+def _base_change(actuals: pd.DataFrame, prices: "pd.Series[float]") -> "pd.Series[float]":
+    """1, unless the series was rebased since the origin before: each origin keeps its own base.
+
+    Two origins' actuals for one month tell. The newest has none, so its own price does instead.
+    """
+    before = _previous(actuals)
+    ratio = (actuals / before.where(before != 0)).mean(axis="columns")
+    newest = actuals.index[-1]
+    if newest in prices.index and newest in before and before.at[newest, newest]:
+        ratio = ratio.fillna({newest: prices.at[newest] / before[newest].at[newest]})
+    return ratio.fillna(1)
+
+
 def _cusum(z: "pd.Series[float]") -> "pd.Series[float]":
-    sums = accumulate(
-        z - BIAS_ALLOWANCE, lambda total, step: min(max(total + step, 0), BIAS_LIMIT), initial=0.0
-    )
+    steps = z.clip(-BIAS_CLIP, BIAS_CLIP) - BIAS_ALLOWANCE
+    sums = accumulate(steps, lambda total, step: min(max(total + step, 0), BIAS_LIMIT), initial=0.0)
     return pd.Series(np.fromiter(sums, float)[1:], z.index)
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from steelcast.combination.rolling import PUBLISHED
 from steelcast.monitoring.checks import NEEDS, Signal, quiet
 from steelcast.monitoring.replay import signals, spells
 from steelcast_schemas.alerts import Finding, Kind
@@ -24,7 +25,7 @@ def forecast_findings(outlook: "Outlook") -> list[Finding]:
     backtest = outlook.backtest
     findings = [
         Finding(kind=signal.kind, target=outlook.target, message=signal.describe(spell.alarmed))
-        for signal in (*signals(backtest.table, "combined"), weight_jump(backtest.weights))
+        for signal in (*signals(backtest.table, PUBLISHED), weight_jump(backtest.weights))
         for spell in spells(signal)
         if spell.cleared is None
     ]
@@ -33,7 +34,7 @@ def forecast_findings(outlook: "Outlook") -> list[Finding]:
 
 def weights_by_origin(weights: pd.DataFrame) -> pd.DataFrame:
     """The published forecast's weights, averaged over horizons: origin x member."""
-    published = weights[(weights["model"] == "combined") & (weights["member"] != "constant")]
+    published = weights[(weights["model"] == PUBLISHED) & (weights["member"] != "constant")]
     by_horizon = published.pivot(index=["origin", "horizon"], columns="member", values="weight")
     return by_horizon.fillna(0).groupby("origin").mean()
 
@@ -45,10 +46,10 @@ def weight_jump(weights: pd.DataFrame) -> Signal:
     shifted = change.abs().sum(axis="columns") / 2
 
     def describe(month: pd.Period) -> str:
-        member = change.abs().idxmax(axis="columns")[month]
+        member = change.abs().idxmax(axis="columns").at[month]
         return (
-            f"{shifted[month]:.0%} of the weight changed hands at {month}; {member} went from "
-            f"{now[member].shift()[month]:.0%} to {now[member][month]:.0%}."
+            f"{shifted.at[month]:.0%} of the weight changed hands at {month}; {member} went from "
+            f"{now[member].shift().at[month]:.0%} to {now[member].at[month]:.0%}."
         )
 
     alarm = shifted > WEIGHT_SHIFT

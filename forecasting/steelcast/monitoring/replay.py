@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from steelcast.combination.rolling import PUBLISHED
 from steelcast.monitoring import checks
 from steelcast.monitoring.checks import Signal
 from steelcast_schemas.errors import SteelcastError
@@ -32,7 +33,7 @@ def drift(table: pd.DataFrame, model: str | None = None) -> pd.DataFrame:
     """
     table = _tidy(table)
     models = list(table["model"].unique())
-    model = resolve(model or (models[0] if len(models) == 1 else "combined"), models, "model")
+    model = resolve(model or (models[0] if len(models) == 1 else PUBLISHED), models, "model")
     episodes, notices = [], []
     for target, rows in table.groupby("target", sort=False):
         allowed = [signal for signal in signals(rows, model) if len(signal.alarm)]
@@ -58,7 +59,8 @@ def signals(table: pd.DataFrame, model: str) -> Iterator[Signal]:
     own = table[(table["model"] == model) & table["forecast"].notna()]
     if own.empty:
         return
-    yield checks.forecast_jump(own.pivot(index="origin", columns="month", values="forecast"))
+    no_change = table[table["model"] == "no_change"]
+    yield checks.forecast_jump(own, no_change.groupby("origin")["forecast"].first())
 
     step = int(own["horizon"].min())
     nearest = table[table["horizon"] == step].set_index("month").sort_index()
@@ -97,7 +99,7 @@ def _tidy(table: pd.DataFrame) -> pd.DataFrame:
         raise SteelcastError(f"The table has no rows. {remedy}")
     tidy = pd.DataFrame(index=range(len(table)))
     table = table.reset_index(drop=True)
-    for name, default in (("target", "target"), ("model", "combined")):
+    for name, default in (("target", "target"), ("model", PUBLISHED)):
         tidy[name] = table[name].fillna(default).astype(str) if name in table else default
     for name in (*_NEEDED, *(end for end in _INTERVALS if end in table)):
         if name in ("origin", "month"):

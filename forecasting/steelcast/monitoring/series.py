@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from steelcast.vintages import rebase_factor
 from steelcast_schemas.alerts import Finding, Kind
 
 SERIES_KINDS: tuple[Kind, ...] = ("stale_series", "large_revision")
@@ -66,6 +67,8 @@ def _revision(rows: pd.DataFrame, today: pd.Timestamp) -> str | None:
     new = now.reindex(old.index)
     if len(gone := new.index[new.isna()]):
         return f"The source withdrew {len(gone)} of its values, the latest for {gone[-1]}."
+    if (factor := rebase_factor(old.combine_first(now), now)) != 1:
+        return f"It was rebased: its values are {factor:.4g} times what they were."
     size = (new - old).abs()
     usual_change = now.diff().abs().tail(36).median()
     # The second test spares rates near zero, whose every revision is large in relative terms.
@@ -73,7 +76,9 @@ def _revision(rows: pd.DataFrame, today: pd.Timestamp) -> str | None:
     if large.empty:
         return None
     period = large.index[-1]
+    # No price is quoted: the message goes to chat rooms, and into reports that hide prices.
+    by = f"by {large[period] / abs(old[period]):.1%}" if old[period] else "from zero"
     return (
         f"{len(large)} of its {len(now)} values changed by more than {REVISION_SHARE:.0%}; "
-        f"the latest, for {period}, went from {old[period]:.6g} to {new[period]:.6g}."
+        f"the latest, for {period}, {'rose' if new[period] > old[period] else 'fell'} {by}."
     )

@@ -29,6 +29,20 @@ def test_a_shock_is_a_finding_while_it_lasts_and_not_afterwards():
     assert "forecast_jump" not in kinds("2023-06")
 
 
+@pytest.mark.parametrize("day", [date(2024, 6, 20), date(2024, 7, 20)])
+def test_a_rebase_is_named_and_is_no_jump(day):
+    prices = simulated_market(ORIGIN, 80)["steel"]
+    known = prices.index.end_time.normalize() + pd.Timedelta(days=15)
+    rows = pd.DataFrame({"period": prices.index, "value": prices.to_numpy(), "known_at": known})
+    rebased = rows.assign(value=rows["value"] / 4, known_at=rows["known_at"].clip("2024-06-15"))
+    rows = pd.concat([rows[known < "2024-06-15"], rebased]).assign(series="steel", assumed=False)
+    history = History.from_archive(rows, "steel", [], day, [20], {})
+    outlook = make_outlook(history, ModelSettings(members=("no_change",)))
+    assert "forecast_jump" not in {finding.kind for finding in forecast_findings(outlook)}
+    (finding,) = series_findings(rows, day, {"steel": 15})
+    assert "rebased: its values are 0.25 times" in finding.message
+
+
 def test_weights_alarm_on_a_sudden_shift_and_not_on_a_gradual_one():
     def signal(shares):
         rows = [
@@ -83,7 +97,7 @@ def test_a_series_is_stale_45_days_after_its_next_value_was_due(step, last_fresh
 def test_a_large_revision_shows_from_its_date_for_45_days():
     revised = archive(("2024-05", 160, "2024-07-20"))
     assert not found(revised, "2024-07-19")
-    assert "for 2024-05, went from 134 to 160" in found(revised, "2024-07-20")["large_revision"]
+    assert found(revised, "2024-07-20")["large_revision"].endswith("for 2024-05, rose by 19.4%.")
     assert found(revised, "2024-09-02")
     assert not found(revised, "2024-09-03")
 

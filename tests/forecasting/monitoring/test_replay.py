@@ -32,7 +32,7 @@ def test_bias_opens_and_clears_when_the_cusum_says(sign, side):
     episodes = drift(with_errors(SOUND * 10 + [sign * 1.2] * 30 + [0.0] * 12))
     (episode,) = episodes.itertuples()
     assert (episode.kind, episode.month, episode.cleared) == ("bias", START + 26, START + 56)
-    assert f"Since {START + 20} the price has run {side}" in episode.message
+    assert f"From {START + 20} to {START + 26} the price ran {side}" in episode.message
     assert "1.2% (1.2 standard deviations)" in episode.message
 
 
