@@ -25,8 +25,13 @@ def webhook():
             if hook.status == 200:
                 hook.received.append(json.loads(body))
             self.send_response(hook.status)
+            self.send_header("Location", "/login")
             self.end_headers()
             self.wfile.write(b"ok")
+
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
 
         def log_message(self, *_):
             pass

@@ -14,18 +14,23 @@ if TYPE_CHECKING:
     from apprise import NotifyBase
 
 
+def url_in(channel: str) -> str:
+    """A channel is named by the environment variable that holds its URL."""
+    return os.environ.get(channel, "").strip()
+
+
 def configured(settings: AlertSettings) -> list[str]:
     """The channels' variables that are set."""
-    return [name for name in dict.fromkeys(settings.channels) if os.environ.get(name, "").strip()]
+    return [name for name in dict.fromkeys(settings.channels) if url_in(name)]
 
 
 def send(channel: str, message: Message) -> None:
-    """Send to the URL in the variable `channel`. An error names the variable, never the URL."""
+    """An error names the channel's variable, never the URL."""
     import apprise
 
     # Apprise's log quotes URLs, and with them their tokens.
     logging.getLogger("apprise").disabled = True
-    service = _service(os.environ[channel].strip(), message)
+    service = _service(url_in(channel), message)
     if service is None:
         raise SteelcastError(
             f"{channel} does not hold a usable URL. Give a webhook's https:// address or an "
@@ -55,12 +60,13 @@ def _service(url: str, message: Message) -> "NotifyBase | None":
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname:
             return None
-        return NotifyJSON(
+        return NotifyJSON(  # type: ignore[no-untyped-call]
             secure=parts.scheme == "https",
             host=parts.netloc.rpartition("@")[2],
             user=unquote(parts.username or "") or None,
             password=unquote(parts.password or "") or None,
             fullpath=parts._replace(scheme="", netloc="", fragment="").geturl(),
+            redirect=False,  # Following one drops the body, and a login page then answers 200.
             payload={
                 # An empty value removes one of Apprise's own fields.
                 **dict.fromkeys(("version", "type", "attachments"), ""),

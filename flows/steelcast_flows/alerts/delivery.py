@@ -1,8 +1,6 @@
 """Sending what the channels are owed. What cannot be sent is kept for the next run."""
 
-import os
-
-from steelcast_flows.alerts.channels import send
+from steelcast_flows.alerts.channels import send, url_in
 from steelcast_flows.alerts.episodes import EpisodeStore
 from steelcast_flows.alerts.messages import compose
 from steelcast_schemas.errors import SteelcastError
@@ -18,7 +16,7 @@ def deliver(store: EpisodeStore) -> list[str]:
         for owed in episode.unsent:
             event, channel = owed
             # Skipping the rest after one failure keeps a channel's messages in order.
-            if channel in failed or not os.environ.get(channel):
+            if channel in failed or not url_in(channel):
                 continue
             try:
                 send(channel, compose(episode, event))

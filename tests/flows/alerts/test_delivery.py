@@ -98,6 +98,12 @@ def test_a_broken_channel_is_a_warning_without_its_url(store, monkeypatch, caplo
     assert open_episodes(store)[0].unsent == (("opened", WEBHOOK),)
 
 
+def test_a_redirect_to_a_login_page_is_not_a_delivery(store, hook):
+    hook.status = 302
+    assert run(store, BIAS)
+    assert open_episodes(store)[0].unsent
+
+
 def test_a_new_channel_hears_of_open_episodes_only(store, monkeypatch):
     run(store, BIAS)
     run(store, month=2)
