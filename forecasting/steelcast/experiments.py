@@ -196,5 +196,6 @@ def _summary(table: pd.DataFrame) -> pd.DataFrame:
         ["identical", "too early", "better", "worse"],
         "no clear difference",
     )
-    summary = accuracy(table).join(tests, on="model").fillna({"verdict": CURRENT})
+    summary = accuracy(table).join(tests, on="model")
+    summary = summary.fillna({"verdict": CURRENT, "mape_ratio": 1.0})
     return summary.rename(columns={"model": "trial"})

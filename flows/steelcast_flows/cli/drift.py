@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def drift(
     file: File,
     model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The model to watch. [default: combined]")
+        str | None, typer.Option(metavar="NAME", help="The model to watch, if not combined.")
     ] = None,
     out: options.Out = None,
     *,

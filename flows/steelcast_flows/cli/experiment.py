@@ -8,8 +8,6 @@ import typer
 from steelcast_flows.cli import options
 from steelcast_schemas.errors import SteelcastError
 
-Month = Annotated[str | None, typer.Option(metavar="YYYY-MM", help="[default: every origin]")]
-
 
 def experiment(
     vary: Annotated[
@@ -25,8 +23,12 @@ def experiment(
     target: Annotated[
         str | None, typer.Option(metavar="NAME", help="Needed if there are several.")
     ] = None,
-    first_origin: Month = None,
-    last_origin: Month = None,
+    first_origin: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM", help="By default ten years before the last.")
+    ] = None,
+    last_origin: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM", help="By default the newest.")
+    ] = None,
     out: options.Out = None,
 ) -> None:
     """Backtest changed settings against the current ones.
@@ -40,8 +42,9 @@ def experiment(
     """
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, print_table, progress, say
-    from steelcast_flows.tracking.experiment import experiment_on_workspace, log_experiment
+    from steelcast_flows.tracking.experiment import log_experiment
     from steelcast_flows.workspace import Workspace
+    from steelcast_flows.workspace_experiment import experiment_on_workspace
 
     with progress("Backtesting") as advance:
         result = experiment_on_workspace(
@@ -52,7 +55,9 @@ def experiment(
             last_origin=last_origin,
             progress=advance,
         )
-    origins = result.table["origin"]
+    opened, origins = Workspace.open(workspace), result.table["origin"]
+    if label := opened.label(opened.target(target)):
+        say(label)
     print_table(
         result.summary[["trial", "mape", "coverage80", "mape_ratio", "hln", "holm_p", "verdict"]],
         f"{origins.nunique()} origins, {origins.min()} to {origins.max()} "
@@ -62,9 +67,10 @@ def experiment(
     say(f"\n{result.conclusion}")
     notice(*result.notices)
     if out:
-        write_table(result.summary, out)
+        write_table(result.summary.assign(label=label) if label else result.summary, out)
         say(f"Wrote {out}")
-    say(f"In MLflow: {log_experiment(Workspace.open(workspace).tracker, result).link}")
+    tracker = opened.tracker
+    say(f"In MLflow: {tracker.where(log_experiment(tracker, result, label).link)}")
 
 
 def _grid(typed: list[str]) -> dict[str, list[Any]]:

@@ -44,7 +44,7 @@ def _create(path: Path, artifacts: Path) -> None:
     aside = path.with_name(f".{path.name}.new")
     shutil.rmtree(aside, ignore_errors=True)
     aside.mkdir()
-    store = SqlAlchemyStore(sqlite_uri(aside / path.name), artifacts.as_uri())
+    store = SqlAlchemyStore(sqlite_uri(aside / path.name), artifacts.as_uri())  # type: ignore[no-untyped-call]
     store.engine.dispose()
     (aside / path.name).replace(path)
     shutil.rmtree(aside)

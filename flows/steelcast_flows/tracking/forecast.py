@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from steelcast.combination.rolling import PUBLISHED
+from steelcast.evaluation.matrices import comparison_matrices
 from steelcast.evaluation.skill import skill
 from steelcast.models.registry import member_names
 from steelcast.monitoring.forecasts import weights_by_origin
@@ -17,20 +18,20 @@ from steelcast_flows.tracking.layout import experiment_tags
 from steelcast_flows.tracking.model import ForecastModel
 from steelcast_flows.tracking.registry import publish_model
 from steelcast_flows.tracking.runs import Content, find_run, markdown_text, writing_run
-from steelcast_flows.tracking.scores import Scores, by_month, pairwise_tests
+from steelcast_flows.tracking.scores import CHART_MONTHS, Scores, by_month
 from steelcast_flows.tracking.tracker import Logged, Tracker
 from steelcast_schemas.alerts import Finding
 
 _LAYOUT = experiment_tags(
-    "Issued forecasts: a run each, with a child run for each member and combination.",
+    "Issued forecasts, with a child run for each model.",
     kind="forecast",
     metrics=["mape", "mape_vs_naive", "coverage80", "coverage95"],
     tags=["skill", "alerts"],
 )
 _GUIDE = (
     "Metrics are of the backtest, in percent except `rmse`. A negative `dm/` or `hln/` favours "
-    "this forecast over that model. Steps are horizons in `by_horizon/`, and months from the "
-    "origin in `by_month/`."
+    "this forecast over that model. Steps are horizons in `by_horizon/`, and months in "
+    f"`by_month/`, where step {CHART_MONTHS} is the origin."
 )
 
 
@@ -54,7 +55,7 @@ def log_forecast(
         experiment_id = tracker.experiment(client, outlook.target, _LAYOUT)
         run = find_run(client, experiment_id, issue_id)
         if run is None or run.info.status != "FINISHED":
-            with writing_run(client, experiment_id, issue_id, content) as run:
+            with writing_run(client, experiment_id, issue_id, content, begun=run) as run:
                 model = ForecastModel(inputs, outlook.settings)
                 publish_model(client, run, model, outlook.target, outlook.origin)
         return tracker.logged(experiment_id, run.info.run_id)
@@ -68,7 +69,7 @@ def _content(
     alerts: Sequence[Finding],
 ) -> Content:
     table, origin = outlook.backtest.table, outlook.origin
-    scores, tests, verdict = Scores.of(table), pairwise_tests(table), skill(table)
+    scores, tests, verdict = Scores.of(table), comparison_matrices(table), skill(table)
     published = outlook.forecast[outlook.forecast["model"] == PUBLISHED].set_index("horizon")
     rivals = [model for model in outlook.forecast["model"].unique() if model != PUBLISHED]
     labels = {"target": outlook.target, "origin": str(origin)}
@@ -124,7 +125,6 @@ def _child(outlook: Outlook, scores: Scores, model: str, labels: Mapping[str, st
     return Content(
         name=model,
         description=f"The {kind} `{model}` from {outlook.origin}, and its backtest.",
-        params={"model": model},
         tags={**labels, "kind": kind},
         metrics=scores.metrics(model),
         curves={"by_horizon/forecast": own["forecast"], **scores.curves(model, "mape")},

@@ -5,16 +5,27 @@ import time
 from collections.abc import Sequence
 
 _VIEW = "headline"
+_NAME, _NAME_WIDTH = "attributes.`Run Name`", 360
 # Without it, the UI opens on its pages for language models.
 _MODE = "workflowType=machine_learning"
 
 
 def experiment_tags(
-    about: str, kind: str, metrics: Sequence[str], tags: Sequence[str]
+    about: str, kind: str, metrics: Sequence[str], tags: Sequence[str], order_by: str = ""
 ) -> dict[str, str]:
-    """A description, and a saved view of the runs of one kind with these columns."""
+    """A description, and a saved view of the runs of one kind with these columns.
+
+    Sorting by a metric also lists child runs, which otherwise stay folded inside their parent.
+    """
     columns = [*(f"metrics.`{name}`" for name in metrics), *(f"tags.`{name}`" for name in tags)]
-    state = {"searchFilter": f"tags.kind = '{kind}'", "selectedColumns": columns}
+    state: dict[str, object] = {
+        "searchFilter": f"tags.kind = '{kind}'",
+        "selectedColumns": columns,
+        "columnOrder": [_NAME, *columns],
+        "columnWidths": {_NAME: _NAME_WIDTH},
+    }
+    if order_by:
+        state |= {"orderByKey": f"metrics.`{order_by}`", "orderByAsc": True}
     view = {"name": "Headline", "createdAt": int(1000 * time.time()), "state": json.dumps(state)}
     return {
         "mlflow.note.content": f"{about} Views > Headline shows the main figures.",

@@ -15,7 +15,7 @@ from steelcast_flows.tracking.tracker import ID_TAG
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
-    from mlflow.entities import DatasetInput, Run
+    from mlflow.entities import DatasetInput, Metric, Run
 
     from steelcast.snapshot import Snapshot
 
@@ -45,21 +45,28 @@ def find_run(client: "MlflowClient", experiment_id: str, key: str) -> "Run | Non
 
 @contextmanager
 def writing_run(
-    client: "MlflowClient", experiment_id: str, key: str, content: Content, parent: str = ""
+    client: "MlflowClient",
+    experiment_id: str,
+    key: str,
+    content: Content,
+    begun: "Run | None" = None,
 ) -> Iterator["Run"]:
-    """Write the run that `key` names. It is marked finished last, after the caller's additions."""
-    own_tags = {ID_TAG: key, "mlflow.source.name": "steelcast"}
-    if parent:
-        own_tags[_PARENT_TAG] = parent
-    run = find_run(client, experiment_id, key) or client.create_run(
-        experiment_id, tags=own_tags, run_name=content.name
+    """Write a run under `key`, or complete the one that an earlier attempt had `begun`.
+
+    It is marked finished last, after the caller's additions.
+    """
+    run = _write(client, experiment_id, content, {ID_TAG: key}, begun)
+    run_id = run.info.run_id
+    earlier = (
+        client.search_runs([experiment_id], f"tags.`{_PARENT_TAG}` = '{run_id}'") if begun else ()
     )
-    _write(client, run, content)
+    by_key = {child.data.tags.get(ID_TAG): child for child in earlier}
     for number, child in enumerate(content.children):
-        with writing_run(client, experiment_id, f"{key}/{number}", child, run.info.run_id):
-            pass
+        place = {ID_TAG: f"{key}/{number}", _PARENT_TAG: run_id}
+        written = _write(client, experiment_id, child, place, by_key.get(place[ID_TAG]))
+        client.set_terminated(written.info.run_id)
     yield run
-    client.set_terminated(run.info.run_id)
+    client.set_terminated(run_id)
 
 
 def markdown_text(text: str) -> str:
@@ -67,33 +74,32 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>&|~#!]|\b_|_\b)", r"\\\1", " ".join(text.split()))
 
 
-def _write(client: "MlflowClient", run: "Run", content: Content) -> None:
-    from mlflow.entities import Metric, Param, RunTag
+def _write(
+    client: "MlflowClient",
+    experiment_id: str,
+    content: Content,
+    place: Mapping[str, str],
+    begun: "Run | None",
+) -> "Run":
+    """Every kind of thing in a batch costs a transaction, so only what the run lacks is sent."""
+    from mlflow.entities import Param, RunTag
 
-    run_id = run.info.run_id
-    points = [(name, 0, value) for name, value in content.metrics.items()]
-    points += [(name, *point) for name, curve in content.curves.items() for point in curve.items()]
     paths = {name: f"tables/{_key(name)}.json" for name in content.tables}
     tags = {_key(name): value for name, value in content.tags.items()}
-    tags["mlflow.note.content"] = content.description
+    tags |= {**place, "mlflow.source.name": "steelcast", "mlflow.note.content": content.description}
     if paths:
         # What `log_table` sets for the UI's table view; that call would append on a second attempt.
         listed = [{"path": path, "type": "table"} for path in paths.values()]
         tags["mlflow.loggedArtifacts"] = json.dumps(listed)
+    run = begun or client.create_run(experiment_id, tags=tags, run_name=content.name)
+    run_id = run.info.run_id
+    params = {_key(name): _shown(value) for name, value in content.params.items()}
     client.log_batch(
         run_id,
         # MLflow drops a repeated point only if its time is the same too.
-        metrics=[
-            Metric(_key(name), float(value), run.info.start_time, step)
-            for name, step, value in points
-            if math.isfinite(value)
-        ],
-        params=[
-            Param(_key(name), _shown(value))
-            for name, value in content.params.items()
-            if _key(name) not in run.data.params
-        ],
-        tags=[RunTag(name, value) for name, value in tags.items()],
+        metrics=_points(content, run.info.start_time),
+        params=[Param(*pair) for pair in params.items() if pair[0] not in run.data.params],
+        tags=[RunTag(*pair) for pair in tags.items() if pair not in run.data.tags.items()],
     )
     if content.snapshot:
         client.log_inputs(run_id, [_dataset(content.snapshot)])
@@ -101,6 +107,21 @@ def _write(client: "MlflowClient", run: "Run", content: Content) -> None:
         client.log_text(run_id, _as_json(table), paths[name])
     for file in content.files:
         client.log_artifact(run_id, str(file))
+    return run
+
+
+def _points(content: Content, time: int) -> list["Metric"]:
+    from mlflow.entities import Metric
+
+    series = {_key(name): [(0, value)] for name, value in content.metrics.items()}
+    for name, curve in content.curves.items():
+        series[_key(name)] = list(zip(curve.index, curve, strict=True))
+    return [
+        Metric(name, float(value), time, step)
+        for name, points in series.items()
+        for step, value in points
+        if math.isfinite(value)
+    ]
 
 
 def _dataset(snapshot: "Snapshot") -> "DatasetInput":
@@ -129,6 +150,6 @@ def _shown(value: Any) -> str:
 
 def _as_json(table: pd.DataFrame) -> str:
     table = table.reset_index(drop=not any(table.index.names))
-    months = table.select_dtypes("period[M]").columns
+    months = [name for name, kind in table.dtypes.items() if isinstance(kind, pd.PeriodDtype)]
     table = table.astype(dict.fromkeys(months, str))
     return table.to_json(orient="split", index=False, double_precision=4, default_handler=str)

@@ -3,9 +3,11 @@
 import logging
 import os
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -65,6 +67,11 @@ class Tracker:
         parts = urlsplit(str(self.uri))
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
 
+    def where(self, link: str) -> str:
+        """A link into the UI, with the command that serves it if nothing else does."""
+        command = f"steelcast ui --workspace {shlex.quote(str(self.root))}"
+        return link if self.is_server else f"{link}, after `{command}`"
+
     def logged(self, experiment_id: str, run_id: str) -> Logged:
         return Logged(run_id, run_link(self.address, experiment_id, run_id))
 
@@ -73,8 +80,7 @@ class Tracker:
         """A client, one process at a time. Any failure inside becomes a `TrackingError`."""
         try:
             with FileLock(self.root / ".mlflow.lock", timeout=_LOCK_SECONDS):
-                client = self._client()
-                _end_open_runs(client, "KILLED")
+                client = self._client
                 try:
                     yield client
                 except BaseException:
@@ -100,7 +106,14 @@ class Tracker:
             location = folder.as_uri()
         return str(client.create_experiment(name, location, {**tags, "made_by": "steelcast"}))
 
+    @cached_property
     def _client(self) -> "MlflowClient":
+        """Tidying up reads every experiment, so it is done once and not for each target."""
+        client = self._open()
+        _end_open_runs(client, "KILLED")
+        return client
+
+    def _open(self) -> "MlflowClient":
         prepare()
         for name, value in _CLIENT_SETTINGS.items():
             os.environ.setdefault(name, value)

@@ -165,7 +165,7 @@ def test_a_run_left_by_a_killed_process_is_ended_but_the_users_own_is_not(tracke
     log(tracker)
     with tracker.connect() as client:
         runs = [client.create_run("1", tags=tags) for tags in ({"steelcast.id": "dead"}, {})]
-    with tracker.connect() as client:
+    with Tracker(tracker.root).connect() as client:
         statuses = [client.get_run(run.info.run_id).info.status for run in runs]
     assert statuses == ["KILLED", "RUNNING"]
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from steelcast_flows.tracking.experiment import experiment_on_workspace
+from steelcast_flows.workspace_experiment import experiment_on_workspace
 from tests.support.desk import Desk
 from tests.support.servers import background, free_port, program, wait_for
 
