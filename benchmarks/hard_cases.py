@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import steelcast
-from benchmarks.protocol import COLD_ROLLED, DRIVERS, PANEL, read_metals
+from benchmarks.protocol import COLD_ROLLED, DRIVERS, PANEL, Task, read_metals
 from steelcast.models.naive import NAIVE
 from steelcast_flows.export.terminal import print_table
 from steelcast_flows.files.reader import read_series
@@ -63,21 +63,28 @@ def us_cases(metals: pd.DataFrame) -> Iterator[Case]:
     contract = metals["cold_rolled"].where(metals.index.month % 3 == 1).ffill()
     yield "quarterly contract", cold_rolled(metals.assign(cold_rolled=contract), drivers)
     yield "quarterly contract, no drivers", cold_rolled(metals.assign(cold_rolled=contract), [])
-    for label, first, last in (("2001 to 2009", "2001-01", "2009-12"),):
-        for task in (COLD_ROLLED, *PANEL):
-            rows = steelcast.backtest(
-                metals, task.target, task.drivers, first_origin=first, last_origin=last
-            )
-            yield f"{task.target}, {label}", rows
+    for task in (COLD_ROLLED, *PANEL):
+        rows = steelcast.backtest(
+            metals, task.target, task.drivers, first_origin="2001-01", last_origin="2009-12"
+        )
+        yield f"{task.target}, 2001 to 2009", rows
 
 
-def turkish_cases(folder: Path) -> Iterator[Case]:
+def turkish_cases(folder: Path, metals: pd.DataFrame) -> Iterator[Case]:
     series = {n: read_series(folder / f"{f}.csv").table.iloc[:, 0] for n, f in TURKISH.items()}
     table = pd.DataFrame(series)
     yield "lira", steelcast.backtest(table, "lira", list(table.columns[1:]))
     yield "lira, no drivers", steelcast.backtest(table, "lira")
     dollars = table.assign(dollars=table["lira"] / table["usd_try"])
     yield "the same in dollars", steelcast.backtest(dollars, "dollars", list(table.columns[3:]))
+    recent = metals.join(table["usd_try"], how="inner").dropna(subset="usd_try").loc["2005":]
+    for name in ("cold_rolled", "scrap", "nonferrous"):
+        converted = recent.assign(**{name: recent[name] * recent["usd_try"]})
+        drivers = ["usd_try", *Task(name, COLD_ROLLED.origins).drivers]
+        yield (
+            f"{name} in lira",
+            steelcast.backtest(converted, name, drivers, first_origin="2010-01"),
+        )
 
 
 def summary(name: str, rows: pd.DataFrame) -> dict[str, object]:
@@ -92,8 +99,9 @@ def main() -> None:
     parser.add_argument("table", type=Path, help="from `python -m benchmarks.table`")
     parser.add_argument("--turkiye", type=Path, help=f"holds {', '.join(TURKISH.values())} as CSV")
     arguments = parser.parse_args()
-    cases = [*us_cases(read_metals(arguments.table))]
-    cases += turkish_cases(arguments.turkiye) if arguments.turkiye else ()
+    metals = read_metals(arguments.table)
+    cases = [*us_cases(metals)]
+    cases += turkish_cases(arguments.turkiye, metals) if arguments.turkiye else ()
     print_table(pd.DataFrame(summary(*case) for case in cases), decimals=3)
 
 

@@ -102,8 +102,8 @@ class _Walk:
         self.refitter = Refitter(history, settings, cache)
         chosen = member_names(settings.members)
         self.members = member_names([*chosen, *NAIVE])
-        self.standing = np.array(
-            [MEMBERS[name].standing * (name in chosen) for name in self.members]
+        self.standings = np.array(
+            [MEMBERS[name].standing if name in chosen else (0, 0) for name in self.members]
         )
         self.models = [*self.members, *COMBINATIONS]
         self.changes = np.full((end - start + 1, len(HORIZONS), len(self.models)), np.nan)
@@ -126,16 +126,17 @@ class _Walk:
     def recombine(self, origin: int, *, publish: bool) -> None:
         row, count, transform = origin - self.start, len(self.members), self.settings.transform
         members = self.changes[row, :, :count]
-        standing = self.standing * ~np.isnan(members[0])
+        snapshot, sample = self.refitter.known(origin)
+        standing = self.standings @ [1 - sample.trendiness, sample.trendiness]
+        standing *= ~np.isnan(members[0])
         if not standing.any():
             return
-        snapshot = self.refitter.known(origin).snapshot
         known = np.where(snapshot.observed, to_model_scale(snapshot.target, transform), np.nan)
         window = slice(row - self.settings.window, row)
         record = TrackRecord.of(self.changes[window], self.scales[window], known)
         weights = rolling_weights(record, standing, self.settings.combination)
         # Free weights on nearly identical members can be enormous.
-        limit = self.refitter.known(origin).sample.largest_change
+        limit = sample.largest_change
         self.changes[row, :, count:] = combine(members, weights).clip(-limit, limit)
         if publish:
             centre = self.changes[row]

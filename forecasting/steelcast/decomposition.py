@@ -14,6 +14,7 @@ _NEIGHBOURS = np.array([0, -4, -3, -2, -1, 1, 2, 3, 4])
 _SEASON_DOUBT = 1.0
 _DRIFT_DOUBT = 4.0
 _DRIFT_LAGS = 12
+_TREND_MONTHS = 120
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Pattern:
 def find_pattern(series: Floats, origin: int) -> Pattern:
     """`series` is (n, k) and ends at the origin."""
     changes = np.diff(series, axis=0)
-    drift = trust_in_drift(changes) * changes.mean(axis=0)
+    mean = changes.mean(axis=0)
+    drift = _survives(mean**2, _DRIFT_DOUBT * _variance_of_mean(changes)) * mean
     return Pattern(_season(changes[-_SEASON_MONTHS:], origin), drift)
 
 
@@ -63,14 +65,28 @@ def _waves(months: int) -> np.ndarray:
     return np.exp(-2j * np.pi * frequencies[..., None] * np.arange(1 - months, 1)) * 2 / months
 
 
-def trust_in_drift(changes: Floats) -> Floats:
-    """The share of the mean change to believe: none within two Newey-West standard errors."""
-    count, mean = len(changes), changes.mean(axis=0)
+def trendiness(y: Floats) -> float:
+    """0 for a price that wanders, and 1 for one that inflation carries away from its past.
+
+    It rises as the drift goes from one standard error to two, in the whole history and in the
+    last ten years alike.
+    """
+    changes = np.diff(y)[:, None]
+    evidence = min(
+        abs(span.mean()) / np.sqrt(_variance_of_mean(span)[0] + 1e-300)
+        for span in (changes, changes[-_TREND_MONTHS:])
+    )
+    return float(np.clip(evidence - 1, 0, 1))
+
+
+def _variance_of_mean(changes: Floats) -> Floats:
+    """Newey and West's estimate, but no less than if the changes were independent."""
+    count = len(changes)
     lags = min(_DRIFT_LAGS, count // 4)
-    totals = np.pad(changes - mean, ((lags, lags), (0, 0))).cumsum(axis=0)
+    padding = np.zeros((lags, changes.shape[1]))
+    totals = np.concatenate([padding, changes - changes.mean(axis=0), padding]).cumsum(axis=0)
     long_run = ((totals[lags:] - totals[:-lags]) ** 2).sum(axis=0) / lags / count
-    variance = np.maximum(long_run, changes.var(axis=0)) / count
-    return _survives(mean**2, _DRIFT_DOUBT * variance)
+    return np.maximum(long_run, changes.var(axis=0)) / count
 
 
 def _survives(signal: Floats, noise: Floats) -> Floats:

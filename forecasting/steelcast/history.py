@@ -12,7 +12,6 @@ import pandas as pd
 from steelcast.arrays import Floats
 from steelcast.snapshot import Snapshot, fill_snapshot
 from steelcast.vintages import Vintages, as_months, day_number, ordinals, rebase_factor
-from steelcast.vintages import as_known as as_known
 from steelcast_schemas.errors import SteelcastError
 
 _DEFAULT_MAX_AGE = 12

@@ -1,8 +1,9 @@
 """Intervals from a model's own past errors, scaled by the volatility of their day and of today.
 
 Ten years of overlapping errors hold few independent ones. So each horizon's conformal quantile is
-averaged with its neighbours', and shrunk towards a figure that is typical of metal prices and is
-widened while there are few errors.
+averaged with its neighbours', and shrunk: the 80% one towards a figure that is typical of metal
+prices and is widened while there are few errors, and the 95% one, which a single boom can fill,
+towards a typical multiple of the 80% one.
 """
 
 import numpy as np
@@ -12,13 +13,15 @@ from steelcast.sample import HORIZONS
 from steelcast.track_record import TrackRecord
 
 _LEVELS = np.array([0.80, 0.95])
-_TYPICAL = np.array([1.0, 1.95])
-_TYPICAL_COUNTS_AS = 48
+_TYPICAL_INNER = 1.17
+_TYPICAL_OUTER_OVER_INNER = 1.9
+# The number of errors at which each quantile is half believed.
+_HALF_BELIEVED = np.array([120, 480])
 _CAUTION = 0.6
 _CAUTION_HALVES_AT = 12
 # The first move of a long-frozen price is a huge multiple of its volatility, and says no more
 # about the next one than a merely large multiple would.
-_LARGEST_ERROR = 8.0
+_LARGEST_ERROR = 5.0
 _NEIGHBOURS = np.exp(-0.5 * np.log(HORIZONS[:, None] / HORIZONS) ** 2) / HORIZONS
 
 
@@ -32,6 +35,9 @@ def half_widths(record: TrackRecord, scale: Floats) -> Floats:
     quantiles = np.minimum(quantiles, _LARGEST_ERROR)
     pooled = _NEIGHBOURS @ (quantiles * counts) / np.maximum(_NEIGHBOURS @ counts, 1e-9)
     seen = counts[0]
-    typical = _TYPICAL[:, None, None] * (1 + _CAUTION * 0.5 ** (seen / _CAUTION_HALVES_AT))
-    trust = seen / (seen + _TYPICAL_COUNTS_AS)
-    return (trust * pooled + (1 - trust) * typical) * scale[:, None]
+    trust = seen / (seen + _HALF_BELIEVED[:, None])
+    inner = _TYPICAL_INNER * (1 + _CAUTION * 0.5 ** (seen / _CAUTION_HALVES_AT))
+    inner = inner + trust[0] * (pooled[0] - inner)
+    outer = _TYPICAL_OUTER_OVER_INNER * inner
+    outer = outer + trust[1] * (pooled[1] - outer)
+    return np.array([inner, outer]) * scale[:, None]

@@ -49,7 +49,7 @@ def _months(rest: pd.DataFrame) -> pd.PeriodIndex:
         if labels.empty or labels.hasnans or pd.api.types.is_numeric_dtype(labels):
             continue
         if isinstance(labels, pd.PeriodIndex):
-            return labels.asfreq("M", how="end")
+            return labels.asfreq("M", how="E")
         if isinstance(labels, pd.DatetimeIndex):
             return labels.tz_localize(None).to_period("M")
         dates = pd.to_datetime(labels.astype(str), format="ISO8601", errors="coerce")

@@ -22,7 +22,7 @@ from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import resolve
 
 # Ten years of origins: enough to judge by, and recent enough to describe today's market.
-_EVIDENCE_MONTHS = 120
+EVIDENCE_MONTHS = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ def make_outlook(
     progress: Progress | None = None,
 ) -> Outlook:
     origin = history.origins[-1]
-    backtest = run_backtest(history, settings, origin - _EVIDENCE_MONTHS, origin, cache, progress)
+    backtest = run_backtest(history, settings, origin - EVIDENCE_MONTHS, origin, cache, progress)
     failed = backtest.failures[backtest.failures["origin"] == origin]
     reasons = [f"{row.member} was left out: {row.reason}." for row in failed.itertuples()]
     models = set(backtest.table.loc[backtest.table["origin"] == origin, "model"])

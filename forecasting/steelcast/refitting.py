@@ -2,9 +2,8 @@
 
 import hashlib
 from collections.abc import MutableMapping
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,8 +23,7 @@ class MemberFailure(Exception):
     """A member has no forecast at this origin. The message says why."""
 
 
-@dataclass(frozen=True)
-class Known:
+class Known(NamedTuple):
     """One origin's knowledge, in price units and on the model's scale."""
 
     snapshot: Snapshot

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from steelcast.arrays import Floats, Mask
+from steelcast.decomposition import trendiness
 from steelcast.snapshot import Snapshot
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import MAX_HORIZON, Transform
@@ -39,7 +40,7 @@ class Sample:
             )
         drivers = snapshot.drivers[snapshot.drivers_from :][-LONGEST:]
         if logged is None:
-            logged = (drivers > 0).all(axis=0) & (transform == "log")
+            logged = np.asarray((drivers > 0).all(axis=0) & (transform == "log"))
         return cls(
             y=to_model_scale(snapshot.target[-LONGEST:], transform),
             observed=snapshot.observed[-LONGEST:],
@@ -52,6 +53,10 @@ class Sample:
     def largest_change(self) -> float:
         """A forecast that moves further than this, ten times the price's range, has blown up."""
         return 10 * float(np.ptp(self.y)) + 1e-6 * (1 + abs(float(self.y[-1])))
+
+    @cached_property
+    def trendiness(self) -> float:
+        return trendiness(self.y)
 
     @cached_property
     def series(self) -> Floats:

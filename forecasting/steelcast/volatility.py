@@ -8,12 +8,12 @@ from steelcast.arrays import Floats
 from steelcast.sample import HORIZONS, LONGEST
 from steelcast_schemas.model import Transform
 
-_RECENT_HALF_LIFE = 4
-_LONG_RUN_HALF_LIFE = 120
+_RECENT_HALF_LIFE = 3
+_LONG_RUN_HALF_LIFE = 240
 # A calm or a storm fades, so the long run counts for more at a year than at a month.
 _LONG_RUN_SHARE = np.interp(np.log(HORIZONS), np.log([1, 12]), [0.2, 0.7])
 # Prices have momentum: errors grow faster than a random walk's square root.
-GROWTH = 0.8
+_GROWTH = 0.66
 # Even a price that has never moved can.
 _LEAST_VOLATILITY = {"log": 0.002, "none": 1e-9}
 
@@ -32,7 +32,7 @@ def volatility(series: Floats, long_run_share: float | Floats = 0.5) -> Floats:
 def error_scale(y: Floats, transform: Transform) -> Floats:
     """Shape (24,): the unit in which errors from the end of `y` are measured."""
     monthly = volatility(y[:, None], _LONG_RUN_SHARE)[-1]
-    return np.maximum(monthly, _LEAST_VOLATILITY[transform]) * HORIZONS**GROWTH
+    return np.maximum(monthly, _LEAST_VOLATILITY[transform]) * HORIZONS**_GROWTH
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -24,13 +23,7 @@ app = typer.Typer(
 )
 for _command in COMMANDS:
     _name = _command.replace("-", "_")
-    if find_spec(f"steelcast_flows.cli.{_name}"):
-        app.command(_command)(getattr(import_module(f"steelcast_flows.cli.{_name}"), _name))
-
-
-@app.callback()
-def _root() -> None:
-    pass
+    app.command(_command)(getattr(import_module(f"steelcast_flows.cli.{_name}"), _name))
 
 
 def main() -> None:

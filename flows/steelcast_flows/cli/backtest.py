@@ -75,10 +75,8 @@ def _print_accuracy(table: "pd.DataFrame") -> None:
     from steelcast.evaluation.skill import skill, versus
     from steelcast_flows.export.terminal import print_table, say
 
-    origins = table["origin"]
-    say(
-        f"{table['target'].iloc[0]}: {origins.nunique()} origins, {origins.min()} to {origins.max()}"
-    )
+    target, origins = table["target"].iloc[0], table["origin"]
+    say(f"{target}: {origins.nunique()} origins, {origins.min()} to {origins.max()}")
     if table["actual"].notna().any():
         print_table(accuracy(table), "\nAll horizons (RMSE in price units, the rest in percent)")
         by_horizon = accuracy(table, ("model", "horizon")).set_index(["model", "horizon"])

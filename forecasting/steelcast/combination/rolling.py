@@ -55,7 +55,7 @@ def rolling_weights(record: TrackRecord, standing: Floats, learnt: Combination) 
     actual = outcomes[rows, columns] / ahead
     precision = (ahead / record.scales[rows, columns]) ** 2
     precision /= precision.mean()
-    recent = precision * recency_weights(len(outcomes) - rows, _RECENCY_HALF_LIFE)
+    recent = precision * recency_weights((len(outcomes) - rows).astype(float), _RECENCY_HALF_LIFE)
     for row, constrained in enumerate((True, False)):
         grg = grg_weights(forecasts, actual, constrained=constrained, sample_weight=precision)
         regression = wls(forecasts, actual, constrained=constrained, sample_weight=recent)

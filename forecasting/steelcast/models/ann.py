@@ -10,7 +10,7 @@ _STEPS = 40
 
 class Ann(Learner):
     name = "ann"
-    standing = 0.9
+    standing = (0.9, 0.5)
 
     def train(self, signals: Floats, outcomes: Floats, seed: int) -> Perceptron:
         return train_perceptron(

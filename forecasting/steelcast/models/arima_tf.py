@@ -35,7 +35,7 @@ class ArimaTf(Member):
     """Orders, delays and drivers are chosen each January; coefficients are refitted monthly."""
 
     name = "arima_tf"
-    standing = 1.2
+    standing = (1.2, 0.6)
     uses_drivers = True
     min_months = 24
     tune_every = 12

@@ -40,7 +40,7 @@ class Trees:
 
 class BoostedTrees(Learner):
     name = "lightgbm"
-    standing = 0.3
+    standing = (0.3, 0.2)
 
     def train(self, signals: Floats, outcomes: Floats, seed: int) -> Trees:
         # Half a second to import, which commands that fit no trees should not pay.

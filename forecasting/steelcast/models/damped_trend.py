@@ -18,7 +18,7 @@ class DampedTrendFit:
 
 class DampedTrend(Member):
     name = "damped_trend"
-    standing = 0.1
+    standing = (0.1, 0.1)
 
     def fit(self, sample: Sample, tuning: None) -> DampedTrendFit:
         return DampedTrendFit(fit_damped_trend(sample.y, initial="global"))

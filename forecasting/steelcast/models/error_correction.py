@@ -64,7 +64,7 @@ class ErrorCorrectionFit:
 
 class ErrorCorrection(Member):
     name = "error_correction"
-    standing = 4.0
+    standing = (4.0, 4.0)
     uses_drivers = True
     min_months = 18
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from steelcast.arrays import Floats, Ints
-from steelcast.decomposition import Pattern, find_pattern, trust_in_drift
+from steelcast.decomposition import Pattern, find_pattern
 from steelcast.sample import HORIZONS, Sample
 
 # Joint models cost the fourth power of their size, and gain nothing from a crowd of drivers.
@@ -33,7 +33,7 @@ class Market:
     relevance: Floats
     """How far column j moves with or ahead of column i, beyond chance: a signed correlation."""
     anchoring: float
-    """1 for a price that wanders, and near 0 for one that inflation carries away from its past."""
+    """How much of the reversion applies: a price in a trend has no mean to return to."""
 
     @classmethod
     def of(cls, sample: Sample) -> Self:
@@ -44,8 +44,7 @@ class Market:
         pattern = find_pattern(series, sample.origin)
         spread = np.diff(series, axis=0).std(axis=0)
         scale = np.maximum(spread, 1e-6 * np.abs(series).max(axis=0) + 1e-12)
-        anchoring = float(1 - trust_in_drift(np.diff(series[:, :1], axis=0))[0]) ** 4
-        return cls(columns, pattern, scale, _relevance(series, series), anchoring)
+        return cls(columns, pattern, scale, _relevance(series, series), 1 - sample.trendiness)
 
     def past(self, sample: Sample) -> Floats:
         """Shape (m, 1 + drivers)."""

@@ -17,8 +17,9 @@ class Member(ABC):
     """A stateless specification. Slow choices go in `tune`, and the monthly refit in `fit`."""
 
     name: ClassVar[str]
-    standing: ClassVar[float] = 1.0
-    """Its weight in the published forecast, relative to the others', before any evidence."""
+    standing: ClassVar[tuple[float, float]] = (1.0, 1.0)
+    """Its weight in the published forecast before any evidence, relative to the others': for a
+    price that wanders, and for one in a trend."""
     min_months: ClassVar[int] = 12
     uses_drivers: ClassVar[bool] = False
     tune_every: ClassVar[int] = 1

@@ -8,7 +8,7 @@ from steelcast.sample import HORIZONS, Sample
 
 class NoChange(Member):
     name = "no_change"
-    standing = 0.2
+    standing = (0.2, 0.1)
 
     def fit(self, sample: Sample, tuning: None) -> FixedPath:
         return FixedPath(np.zeros(len(HORIZONS)))
@@ -18,7 +18,7 @@ class RandomWalkDrift(Member):
     """The average monthly change goes on."""
 
     name = "random_walk_drift"
-    standing = 0.1
+    standing = (0.1, 4.4)
 
     def fit(self, sample: Sample, tuning: None) -> FixedPath:
         return FixedPath(HORIZONS * (sample.y[-1] - sample.y[0]) / (len(sample.y) - 1))

@@ -45,7 +45,7 @@ class PassThroughFit:
 
 class PassThrough(Member):
     name = "pass_through"
-    standing = 3.2
+    standing = (3.2, 0.1)
     uses_drivers = True
     min_months = 36
 
