@@ -62,15 +62,15 @@ def budget(
     from steelcast_flows.export.terminal import notice, print_table, say
 
     money, plan = Money(price, rate, unit), None if tonnes is None else read_tonnes(tonnes)
-    subject = Subject.of(file, workspace, target, drivers, delay, models, transform, reading)
+    subject = Subject.of(file, workspace, target, drivers, delay, models, transform, reading, money)
     origin = subject.history.origins[-1]
     outlook = subject.outlook(horizon_for(period, plan, origin, subject.settings.horizon))
     result = assess_budget(outlook, period=period, tonnes=plan, budget=budget, money=money)
     months = result.months.assign(known=result.months["known"].map({True: "yes", False: ""}))
     shown = months if result.months["known"].any() else months.drop(columns="known")
-    print_table(shown, subject.title(f"forecast from {origin}", money))
+    print_table(shown, subject.title(f"forecast from {origin}"))
     say()
-    for sentence in _in_words(result):
+    for sentence in _in_words(result, subject.unit):
         say(sentence)
     notice(*result.notices)
     if out:
@@ -79,24 +79,28 @@ def budget(
             say(f"Wrote {path}")
 
 
-def _in_words(result: "BudgetResult") -> list[str]:
-    from steelcast_flows.report.wording import chance, decimals_for, month_span, number
+def _in_words(result: "BudgetResult", unit: str) -> list[str]:
+    from steelcast_flows.report.wording import chance, decimals_for, month_span, number, priced
 
     row = result.summary.iloc[0]
 
     def price(column: str) -> str:
         return number(row[column], decimals_for(row["forecast"]))
 
+    def cost(column: str) -> str:
+        return f"{float(f'{row[column]:.4g}'):,.15g}"
+
     weighted = ", weighted by tonnes" if "tonnes" in row else ""
+    months, average = month_span(result.months["month"]), priced(price("forecast"), unit)
     sentences = [
-        f"Average price, {month_span(result.months['month'])}{weighted}: {price('forecast')}",
+        f"Average price, {months}{weighted}: {average}",
         f"Likely range (80%): {price('lo80')} to {price('hi80')}",
         f"Wide range (95%): {price('lo95')} to {price('hi95')}",
     ]
     if "tonnes" in row:
         sentences.append(
-            f"Cost of {row['tonnes']:,.10g} tonnes: {row['cost']:,.0f}, "
-            f"likely {row['cost_lo80']:,.0f} to {row['cost_hi80']:,.0f}"
+            f"Cost of {row['tonnes']:,.10g} tonnes: about {cost('cost')}, "
+            f"likely {cost('cost_lo80')} to {cost('cost_hi80')}"
         )
     if "budget" in row:
         certain = bool(result.months["known"].all())
@@ -104,4 +108,4 @@ def _in_words(result: "BudgetResult") -> list[str]:
             f"Chance of exceeding the budget of {row['budget']:,.10g}: "
             + (f"{row['probability']:.0%}" if certain else chance(row["probability"]))
         )
-    return [*sentences, f"A budget of {price('hi80')} should be enough 9 times in 10."]
+    return [*sentences, f"Budget that should be enough 9 times in 10: {price('hi80')}"]

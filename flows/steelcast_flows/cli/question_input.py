@@ -41,6 +41,10 @@ def read_tonnes(typed: str) -> Tonnes:
     if not Path(typed).exists():
         raise SteelcastError(f"--tonnes {typed} is neither numbers nor a file. Check the spelling.")
     plan = read_table(Path(typed), today=date.max)
+    if any(said.startswith("Averaged") for said in plan.notices):
+        raise SteelcastError(
+            f"{typed} has several rows a month. Add up the tonnes to one row for each month."
+        )
     notice(*plan.notices)
     columns = [name for name in plan.table if fold(name) == "tonnes"] or list(plan.table)
     if len(columns) > 1:

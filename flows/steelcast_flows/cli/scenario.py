@@ -33,7 +33,7 @@ def scenario(
             help="A table of future months with a column for each driver that moves. Repeatable.",
         ),
     ] = None,
-    horizon: Annotated[int | None, typer.Option(help="Months ahead, up to 24.")] = None,
+    horizon: subject_options.Horizon = None,
     models: options.Models = "",
     transform: subject_options.Transform = None,
     delay: options.Delay = None,
@@ -60,14 +60,14 @@ def scenario(
     from steelcast_flows.export.terminal import notice, print_table, say
 
     money, scenarios = Money(price, rate, unit), read_scenarios(what_if or [], path or [])
-    subject = Subject.of(file, workspace, target, drivers, delay, models, transform, reading)
+    subject = Subject.of(file, workspace, target, drivers, delay, models, transform, reading, money)
     outlook = subject.outlook(horizon)
     result = run_scenarios(outlook, scenarios, money=money)
     table = result.table
     side_by_side = table.pivot(index="month", columns="scenario", values="forecast")
     print_table(
         side_by_side[table["scenario"].unique()],
-        subject.title(f"scenarios from {outlook.origin}", money),
+        subject.title(f"scenarios from {outlook.origin}"),
     )
     last = table[table["month"] == table["month"].max()]
     say()

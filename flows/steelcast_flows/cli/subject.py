@@ -1,12 +1,14 @@
 """The forecast that a question is about: from a FILE if one is given, else from a workspace."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
+import numpy as np
 import pandas as pd
 
+from steelcast.combination.rolling import PUBLISHED
 from steelcast.decisions.money import Money
 from steelcast.history import History
 from steelcast.outlook import Outlook, make_outlook
@@ -18,14 +20,25 @@ from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.reading import ReadOptions
 
+if TYPE_CHECKING:
+    from steelcast_flows.workspace import Workspace
 
-@dataclass(frozen=True)
+_NOT_AS_ISSUED = (
+    "This is not the forecast that was last issued: the data, the settings or the version of "
+    "steelcast have changed since."
+)
+
+
+@dataclass(frozen=True, eq=False)
 class Subject:
     history: History
     settings: ModelSettings
+    money: Money
     cache: Cache | None = None
     label: str = ""
     unit: str = ""
+    """That of the results."""
+    issued: pd.DataFrame | None = None
 
     @classmethod
     def of(
@@ -38,35 +51,45 @@ class Subject:
         models: str,
         transform: str | None,
         reading: ReadOptions,
+        money: Money,
     ) -> Self:
         changes = {"members": split_names(models), "transform": transform}
         changes = {name: value for name, value in changes.items() if value}
         if file is None:
+            from steelcast_flows.workspace import Workspace
+
             if drivers or delay or reading != ReadOptions():
                 raise SteelcastError(
                     "A workspace has its own drivers and sources. "
                     "Give a FILE, or leave out the options that describe one."
                 )
-            return cls._of_workspace(workspace or Path(), target, changes)
+            return cls.of_workspace(Workspace.open(workspace or Path()), target, changes, money)
         if workspace is not None:
             raise SteelcastError("Both a FILE and --workspace are given. Choose one.")
         if target is None:
             raise SteelcastError("The price to forecast is not named. Add --target COL.")
         settings = ModelSettings.parse(changes)
-        return cls(read_history(file, reading, target, drivers, delay), settings)
+        history = read_history(file, reading, target, drivers, delay)
+        return cls(history, settings, money, unit=money.unit)
 
     @classmethod
-    def _of_workspace(cls, folder: Path, name: str | None, changes: Mapping[str, object]) -> Self:
-        from steelcast_flows.workspace import Workspace
-
-        workspace = Workspace.open(folder)
-        target = workspace.target(name)
+    def of_workspace(
+        cls, workspace: "Workspace", name: str | None, changes: Mapping[str, object], money: Money
+    ) -> Self:
+        target, ledger = workspace.target(name), workspace.store.ledger
+        if workspace.settings.targets[target].index and money.price is None and money.converts:
+            raise SteelcastError(
+                f"'{target}' is an index, which has no currency. Add your own price with --price."
+            )
+        entries = ledger.entries(target)
         return cls(
             workspace.history(target),
             ModelSettings.parse({**workspace.settings.model.model_dump(), **changes}),
+            money,
             workspace.cache(target),
             workspace.label(target),
-            workspace.unit(target),
+            money.unit_of(workspace.unit(target)),
+            ledger.forecast(entries[-1]) if entries else None,
         )
 
     def outlook(self, horizon: int | None) -> Outlook:
@@ -75,13 +98,22 @@ class Subject:
         if horizon is not None:
             settings = ModelSettings.parse({**settings.model_dump(), "horizon": horizon})
         with progress("Fitting and backtesting") as advance:
-            return make_outlook(self.history, settings, self.cache, advance)
+            outlook = make_outlook(self.history, settings, self.cache, advance)
+        if self.issued is None or _same_forecast(self.issued, outlook.forecast):
+            return outlook
+        return replace(outlook, notices=(*outlook.notices, _NOT_AS_ISSUED))
 
-    def title(self, text: str, money: Money) -> str:
-        unit = money.unit_of(self.unit)
-        title = f"{self.history.target}, {text}" + (f" ({unit})" if unit else "")
+    def title(self, text: str) -> str:
+        title = f"{self.history.target}, {text}" + (f" ({self.unit})" if self.unit else "")
         return f"{title}. {self.label}" if self.label else title
 
     def labelled(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A table that still says that it is simulated once it has left the screen."""
-        return table.assign(label=self.label) if self.label else table
+        """A table that keeps its unit and its banner once it has left the screen."""
+        said = {"unit": self.unit, "label": self.label}
+        return table.assign(**{name: text for name, text in said.items() if text})
+
+
+def _same_forecast(issued: pd.DataFrame, fresh: pd.DataFrame) -> bool:
+    """Whether the published forecasts agree in the months that both cover."""
+    both = issued[issued["model"] == PUBLISHED].merge(fresh, on=["model", "origin", "month"])
+    return not both.empty and np.allclose(both["forecast_x"], both["forecast_y"], atol=0)

@@ -16,6 +16,7 @@ Workspace = Annotated[
 Target = Annotated[
     str | None, typer.Option(metavar="NAME", help="The file's column, or the workspace's target.")
 ]
+Horizon = Annotated[int | None, typer.Option(help="Months ahead, up to 24.")]
 Transform = Annotated[
     str | None, typer.Option(metavar="log|none", help="Model the log, or the price.")
 ]

@@ -10,7 +10,7 @@ from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.evidence import backtest_evidence
 from steelcast_flows.report.html import render, save
 from steelcast_flows.report.view import View
-from steelcast_flows.report.wording import month_span, months_ahead
+from steelcast_flows.report.wording import month_span, months_ahead, with_model_name
 
 
 def render_backtest_report(
@@ -21,14 +21,14 @@ def render_backtest_report(
     origins = month_span(view.backtest["origin"])
     return render(
         "backtest.html",
-        title=f"{view.title}: backtest",
-        subtitle=view.subtitle(f"Forecasts from {origins}, up to {horizon} ahead"),
+        title=view.title,
+        subtitle=view.subtitle(f"Backtest from {origins}, up to {horizon} ahead"),
         label=context.label,
         verdict=view.skill.sentence,
         evidence=backtest_evidence(view),
         caution=view.caution,
         weights=weights_over_time(backtest.weights),
-        notes=view.notes(backtest.notices),
+        notes=list(map(with_model_name, view.notes(backtest.notices))),
     )
 
 

@@ -1,5 +1,8 @@
 """The report's pictures. Each line differs from the others in more than colour."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
@@ -9,29 +12,35 @@ from steelcast_flows.report.drawing import COLOURS, GREY, INK, Chart, at, chart,
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import model_name
 
-_HISTORY_MONTHS = 36
 _BLUE, _ORANGE = COLOURS[:2]
 _LIKELY = "#b3d0e8"
 _BANDS = (("95", "#dfebf5", "Wide range (95%)"), ("80", _LIKELY, "Likely range (80%)"))
+_END_LABEL: dict[str, Any] = {
+    "textcoords": "offset points",
+    "va": "center",
+    "color": _BLUE,
+    "weight": "bold",
+}
 # More past forecasts than this would hide the price that they are compared with.
 _MOST_PATHS = 24
 
 
 def fan(view: View) -> Chart:
-    history, forecast = view.prices.iloc[-_HISTORY_MONTHS:], view.forecast
+    forecast = view.forecast
+    history = view.prices.tail(12 + 2 * len(forecast))
     ahead = at([view.origin, *forecast.index])
 
     def draw(axes: Axes) -> None:
         axes.plot(at(history.index), history, color=INK, label="Actual")
         centre = [view.latest, *forecast["forecast"]]
         axes.plot(ahead, centre, "o-", markersize=3, color=_BLUE, zorder=4, label="Forecast")
+        end = (ahead[-1], centre[-1])
+        axes.annotate(view.price(centre[-1]), end, xytext=(6, 0), **_END_LABEL)
         if len(before := view.previous):
-            line = (at(before.index), before["forecast"])
-            axes.plot(
-                *line, "--", color=_ORANGE, linewidth=1.3, zorder=5, label="Previous forecast"
-            )
+            line = (at(before.index), before["forecast"], "--" if len(before) > 1 else "x")
+            axes.plot(*line, color=_ORANGE, linewidth=1.3, zorder=5, label="Previous forecast")
         for depth, (level, colour, label) in enumerate(_BANDS):
-            low, high = ([view.latest, *forecast[end + level]] for end in ("lo", "hi"))
+            low, high = ([view.latest, *forecast[side + level]] for side in ("lo", "hi"))
             axes.fill_between(
                 ahead, low, high, color=colour, lw=0, zorder=1 + depth / 2, label=label
             )
@@ -46,20 +55,19 @@ def past_forecasts(view: View, rows: pd.DataFrame, name: str) -> Chart:
     origins = rows["origin"].unique()
     shown = origins[::-1][:: -(-len(origins) // _MOST_PATHS)]
     prices = view.prices.loc[origins.min() - 6 : rows["month"].max()]
+    # One line, broken between forecasts, draws much faster than a line for each.
+    months: list[float] = []
+    values: list[float] = []
+    ends = []
+    for origin in shown:
+        path = rows[rows["origin"] == origin]
+        months += [*at([origin, *path["month"]]), np.nan]
+        values += [prices.get(origin, np.nan), *path["forecast"], np.nan]
+        ends.append(len(months) - 2)
 
     def draw(axes: Axes) -> None:
         axes.plot(at(prices.index), prices, color=INK, zorder=3, label="Actual")
-        for count, (origin, path) in enumerate(rows[rows["origin"].isin(shown)].groupby("origin")):
-            axes.plot(
-                at([origin, *path["month"]]),
-                [prices.get(origin), *path["forecast"]],
-                color=_ORANGE,
-                linewidth=1,
-                marker="o",
-                markersize=3,
-                markevery=[-1],
-                label=None if count else name,
-            )
+        axes.plot(months, values, "o-", color=_ORANGE, lw=1, ms=3, markevery=ends, label=name)
         _price_axes(axes, view)
 
     return chart(draw, f"{name} against the actual price", wide=True)
@@ -70,6 +78,7 @@ def weights_over_time(weights: pd.DataFrame) -> Chart:
     published = weights[weights["model"] == PUBLISHED]
     shares = published.pivot_table("weight", "origin", "member", fill_value=0, sort=False)
     shares = shares.sort_index()
+    shares = shares[shares.iloc[-1].sort_values(ascending=False, kind="stable").index]
     # Each origin's weights hold for a month, so that a single origin shows too.
     shares.loc[shares.index[-1] + 1] = shares.iloc[-1]
 
@@ -77,7 +86,7 @@ def weights_over_time(weights: pd.DataFrame) -> Chart:
     strip, months = 1.1 * (high - low), at(shares.index)
 
     def draw(axes: Axes) -> None:
-        for row, (member, share) in enumerate(shares.items()):
+        for row, share in enumerate(shares.to_numpy().T):
             base = -row * strip
             axes.fill_between(months, base, base + share, step="post", fc=_LIKELY, ec=_BLUE, lw=0.6)
         names = [f"{model_name(member)} {share:.0%}" for member, share in shares.iloc[-1].items()]
@@ -127,5 +136,6 @@ def _price_axes(axes: Axes, view: View) -> None:
 
 def _horizon_axes(axes: Axes) -> None:
     axes.set_xlabel("Months ahead")
+    axes.set_xlim(0.5, axes.dataLim.x1 + 0.5)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}%"))

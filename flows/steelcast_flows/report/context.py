@@ -7,6 +7,9 @@ from datetime import date
 import pandas as pd
 
 from steelcast.decisions.money import UNCONVERTED, Money
+from steelcast.history import History
+from steelcast.vintages import as_months
+from steelcast_schemas.errors import SteelcastError
 
 
 @dataclass(frozen=True)
@@ -18,12 +21,15 @@ class SeriesNote:
     last_month: pd.Period | None = None
     released: date | None = None
     note: str = ""
+    # What it measures, shown in place of its name.
+    title: str = ""
 
 
-def notes_of_file(table: pd.DataFrame, source: str) -> list[SeriesNote]:
-    """A note for each column of a monthly table."""
+def notes_of_file(history: History, source: str) -> list[SeriesNote]:
+    """A note for each series of a history that was read from one file."""
     return [
-        SeriesNote(str(name), source, values.dropna().index.max()) for name, values in table.items()
+        SeriesNote(name, source, max(as_months(rows.months), default=None))
+        for name, rows in history.series.items()
     ]
 
 
@@ -31,8 +37,6 @@ def notes_of_file(table: pd.DataFrame, source: str) -> list[SeriesNote]:
 class ReportContext:
     """Every field is optional, so that a plain file needs none of them."""
 
-    # Shown instead of the target's name.
-    title: str = ""
     # A banner on every output, such as "Simulated data".
     label: str = ""
     unit: str = ""
@@ -50,6 +54,13 @@ class ReportContext:
     notices: Sequence[str] = ()
     # False only if every backtest origin saw the data as first published.
     revised_data: bool = True
+
+    def __post_init__(self) -> None:
+        if self.indexed and self.money.converts:
+            raise SteelcastError(
+                "An indexed report shows no prices, so there is nothing to convert. Leave out "
+                "--price and --rate, or else --index and the target's hide_prices."
+            )
 
 
 PLAIN = ReportContext()

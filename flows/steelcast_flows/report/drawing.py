@@ -1,6 +1,7 @@
 """Charts as inline SVG, in one style that reads on a phone, in print and without colour."""
 
 import io
+import math
 import threading
 import warnings
 from collections.abc import Callable, Iterable
@@ -12,7 +13,9 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 
 from steelcast.arrays import Floats
@@ -25,12 +28,13 @@ DASHES = ("-", "--", "-.", ":")
 
 # Inches. At these widths a point of text is about a pixel on a phone and on paper.
 _NARROW, _WIDE = 4.6, 9.4
+_LEGEND_ROW = 0.24
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "font.size": 10,
     "text.color": INK,
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": f"cycler(color={COLOURS})",
     "axes.edgecolor": "#aab3bd",
     "axes.labelcolor": GREY,
     "axes.spines.top": False,
@@ -47,6 +51,8 @@ _STYLE: dict[Any, Any] = {
     "ytick.major.size": 0,
     "lines.linewidth": 1.6,
     "legend.frameon": False,
+    "legend.borderaxespad": 0,
+    "legend.borderpad": 0.2,
     "legend.columnspacing": 1.4,
 }
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
@@ -81,18 +87,28 @@ def _svg(draw: Callable[[Axes], object], name: str, width: float, height: float)
     with _DRAWING, matplotlib.rc_context(style), warnings.catch_warnings():
         # The browser sets the text, in fonts that have these glyphs.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure = Figure(figsize=(width, height), layout="constrained")
-        axes = figure.subplots()
+        figure = Figure(figsize=(width, height), dpi=72)
+        FigureCanvasSVG(figure)
+        axes = figure.add_subplot()
         draw(axes)
-        if labels := axes.get_legend_handles_labels()[1]:
-            # An inch holds about 13 characters, and a key takes the room of 7.
-            room, sizes = 13 * width, [len(label) + 7 for label in labels]
-            columns = len(labels) if sum(sizes) <= room else max(1, int(room / max(sizes)))
-            figure.legend(loc="outside lower center", ncols=columns)
+        legend_share = _add_legend(figure, axes, width) / height
+        # Laid out once by hand: an engine left on the figure would draw everything twice.
+        TightLayoutEngine(pad=0.5, rect=(0, legend_share, 1, 1)).execute(figure)
         figure.savefig(text, format="svg", metadata=_NO_METADATA)
     svg = text.getvalue()
     # matplotlib has escaped every string that it wrote.
     return Markup(svg[svg.index("<svg") :])
+
+
+def _add_legend(figure: Figure, axes: Axes, width: float) -> float:
+    """Put the legend along the bottom, and return the inches that it takes."""
+    # An inch holds about 13 characters, and a key takes the room of 7.
+    room, sizes = 13 * width, [len(label) + 7 for label in axes.get_legend_handles_labels()[1]]
+    if not sizes:
+        return 0
+    columns = len(sizes) if sum(sizes) <= room else max(1, int(room / max(sizes)))
+    figure.legend(loc="lower center", ncols=columns)
+    return _LEGEND_ROW * math.ceil(len(sizes) / columns)
 
 
 def at(months: Iterable[pd.Period]) -> Floats:

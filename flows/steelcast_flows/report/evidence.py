@@ -1,13 +1,14 @@
 """The part of a page that shows how past forecasts fared."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from steelcast.combination.rolling import PUBLISHED
-from steelcast.evaluation.accuracy import accuracy, percentage_errors
-from steelcast.evaluation.comparison import diebold_mariano, holm
+from steelcast.evaluation.accuracy import accuracy
+from steelcast.evaluation.comparison import holm
+from steelcast.evaluation.matrices import comparison_matrices
 from steelcast.evaluation.skill import skill
 from steelcast_flows.report import charts
 from steelcast_flows.report.drawing import Chart
@@ -23,6 +24,7 @@ class Record:
 
     span: str
     sentence: str
+    benchmark: str
     paths: Chart
     by_horizon: pd.DataFrame
 
@@ -61,15 +63,16 @@ def _record(view: View, scored: pd.DataFrame, sentence: str, name: str) -> Recor
     ours, naive = (scores[scores["model"] == model] for model in (PUBLISHED, view.skill.benchmark))
     by_horizon = pd.DataFrame(
         {
-            "Scored": ours["n"],
+            "Forecasts": ours["n"],
             "Average error": ours["mape"].map(percent),
-            f"{model_name(view.skill.benchmark)} error": naive["mape"].map(percent),
+            "Naive error": naive["mape"].map(percent),
             **_coverage(ours),
         }
     )
     return Record(
         month_span(scored["origin"]),
         sentence,
+        model_name(view.skill.benchmark).lower(),
         charts.past_forecasts(view, scored, name),
         by_horizon.rename_axis("Months ahead"),
     )
@@ -78,7 +81,7 @@ def _record(view: View, scored: pd.DataFrame, sentence: str, name: str) -> Recor
 def _by_model(view: View, scored: pd.DataFrame) -> pd.DataFrame:
     scores = accuracy(scored).set_index("model").sort_values("mape")
     columns = {
-        "Scored": scores["n"],
+        "Months scored": scores["n"].map("{:,}".format),
         "Average error": scores["mape"].map(lambda error: percent(error, 2)),
         "RMSE": scores["rmse"].map(view.price),
         **_coverage(scores),
@@ -96,18 +99,13 @@ def _coverage(scores: pd.DataFrame) -> dict[str, pd.Series]:
 def _matrix(scored: pd.DataFrame) -> pd.DataFrame:
     """The row's model against the column's: HLN above the diagonal, DM below it."""
     models = list(dict.fromkeys([PUBLISHED, *scored["model"].unique()]))
-    by_origin = percentage_errors(scored).groupby([scored["origin"], scored["model"]])
-    errors, overlap = by_origin.mean().unstack(), by_origin.size().max()
-    tests = {
-        (first, second): diebold_mariano(errors[first] - errors[second], overlap)
-        for first, second in combinations(models, 2)
-    }
-    significant = holm([test.hln_p for test in tests.values()]) < _SIGNIFICANCE
+    tests = comparison_matrices(scored)
+    dm, hln, p = (tests[name].loc[models, models].to_numpy() for name in ("dm", "hln", "hln_p"))
+    above = np.triu_indices(len(models), 1)
     cells = [[""] * len(models) for _ in models]
-    for ((first, second), test), starred in zip(tests.items(), significant, strict=True):
-        row, column = models.index(first), models.index(second)
-        cells[row][column] = number(test.hln, 1) + "*" * bool(starred)
-        cells[column][row] = number(-test.dm, 1)
+    for row, column, starred in zip(*above, holm(p[above]) < _SIGNIFICANCE, strict=True):
+        cells[row][column] = number(hln[row, column], 1) + "*" * bool(starred)
+        cells[column][row] = number(dm[column, row], 1)
     numbers = range(1, len(models) + 1)
     names = [f"{n}. {model_name(model)}" for n, model in zip(numbers, models, strict=True)]
     return pd.DataFrame(cells, index=names, columns=numbers)

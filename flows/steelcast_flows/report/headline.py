@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass
 
+import pandas as pd
+
 from steelcast.evaluation.accuracy import accuracy
 from steelcast.evaluation.skill import Skill
 from steelcast_flows.report.view import View
-from steelcast_flows.report.wording import month_name, percent, percent_change
+from steelcast_flows.report.wording import month_name, percent, percent_change, priced
 
 # A forecast move below this many percent is not worth calling a direction.
 _FLAT = 1.0
@@ -23,9 +25,7 @@ class Answer:
 def direction(view: View) -> str:
     last, month = view.forecast.iloc[-1], month_name(view.forecast.index[-1])
     change = percent_change(last["forecast"], view.latest)
-    # An index's base is already in the subtitle.
-    unit = f" {view.unit}" if view.unit and "=" not in view.unit else ""
-    start = f"{view.price(view.latest)}{unit} in {month_name(view.origin)}"
+    start = f"{priced(view.price(view.latest), view.unit)} in {month_name(view.origin)}"
     end = f"{view.price(last['forecast'])} in {month}"
     if math.isnan(change):
         return f"The price is forecast to go from {start} to {end}."
@@ -44,20 +44,15 @@ def answers(view: View) -> list[Answer]:
 
 def likely_range(view: View) -> Answer:
     last, first = view.forecast.iloc[-1], view.forecast.iloc[0]
-    detail = "Meant to hold the price 80% of the time"
+    detail = "Meant to hold the price 80% of the time."
     if view.skill.verdict == "too_early":
-        detail += "; it is too early to tell whether it does."
+        detail += " It is too early to tell whether it does."
     else:
-        held = (
-            accuracy(view.published, ("horizon",))
-            .set_index("horizon")["coverage80"]
-            .sort_index()
-            .iloc[-1]
-        )
-        detail += f"; in the backtest it did {percent(held, 0)}."
+        as_far = view.published[view.published["horizon"] == last["horizon"]]
+        detail += f" In the backtest it held {percent(accuracy(as_far)['coverage80'].item(), 0)}."
     if len(view.forecast) > 1:
         soon = month_name(view.forecast.index[0])
-        detail += f" For {soon} it is {view.span(first['lo80'], first['hi80'])}."
+        detail += f" For {soon} the range is {view.span(first['lo80'], first['hi80'])}."
     return Answer(
         f"Likely range in {month_name(view.forecast.index[-1])}",
         view.span(last["lo80"], last["hi80"]),
@@ -67,11 +62,13 @@ def likely_range(view: View) -> Answer:
 
 def revised_by(view: View) -> float:
     """The percent change in the forecast of the last month that this and the previous share."""
-    shared = view.forecast.index.intersection(view.previous.index)
-    if shared.empty:
-        return math.nan
-    new, old = (rows["forecast"][shared[-1]] for rows in (view.forecast, view.previous))
-    return percent_change(new, old)
+    both = _old_and_new(view)
+    return percent_change(both["new"].iloc[-1], both["old"].iloc[-1]) if len(both) else math.nan
+
+
+def _old_and_new(view: View) -> pd.DataFrame:
+    forecasts = {"old": view.previous["forecast"], "new": view.forecast["forecast"]}
+    return pd.concat(forecasts, axis="columns", join="inner")
 
 
 def revision(view: View) -> Answer:
@@ -79,22 +76,22 @@ def revision(view: View) -> Answer:
     if not before.empty and (made := before["origin"].iloc[0]) != view.origin - 1:
         question = f"Since the forecast from {month_name(made)}"
     sentences = []
-    if len(shared := view.forecast.index.intersection(before.index)):
-        new, old = (view.price(rows["forecast"][shared[-1]]) for rows in (view.forecast, before))
-        sentences.append(f"The forecast for {month_name(shared[-1])} went from {old} to {new}.")
-    if view.origin in before.index:
+    if len(both := _old_and_new(view)):
+        old, new = map(view.price, both.iloc[-1])
+        sentences.append(f"The forecast for {month_name(both.index[-1])} went from {old} to {new}.")
+    if len(expected := before["forecast"][before.index == view.origin]):
         sentences.append(
             f"{month_name(view.origin)} came in at {view.price(view.latest)}, "
-            f"against {view.price(before['forecast'][view.origin])} forecast."
+            f"against {view.price(expected.item())} forecast."
         )
     if not sentences:
         return Answer(question, "Nothing to compare", "No earlier forecast covers these months.")
     if view.context.previous is None:
-        sentences.append("The earlier forecast is the backtest's.")
+        sentences.append("The earlier figures come from the backtest.")
 
     change = revised_by(view)
     if math.isnan(change):
-        short = "One more month known"
+        short = "A new price is in"
     elif abs(change) < _UNCHANGED:
         short = "Unchanged"
     else:
@@ -103,7 +100,7 @@ def revision(view: View) -> Answer:
 
 
 def track_record(skill: Skill) -> Answer:
-    return Answer("Against a naive forecast, in a backtest", verdict(skill), skill.sentence)
+    return Answer("Backtest against a naive forecast", verdict(skill), skill.sentence)
 
 
 def verdict(skill: Skill) -> str:

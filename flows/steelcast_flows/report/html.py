@@ -6,11 +6,12 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from steelcast_flows.export.atomic import write_text
+from steelcast_flows.report.wording import DASH
 
 
 def _cell(value: object) -> object:
-    if pd.isna(value):  # type: ignore[call-overload]
-        return "–"
+    if pd.isna(value):
+        return DASH
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
     return value

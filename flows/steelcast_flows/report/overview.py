@@ -10,13 +10,20 @@ from steelcast_flows.report import headline
 from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.html import render, save
 from steelcast_flows.report.view import View
-from steelcast_flows.report.wording import month_name, percent, percent_change, without_numbers
+from steelcast_flows.report.wording import (
+    day_name,
+    month_name,
+    percent,
+    percent_change,
+    without_numbers,
+)
 
 
 @dataclass(frozen=True)
 class TargetSummary:
     """A row of the overview, as text."""
 
+    target: str
     title: str
     link: str
     label: str
@@ -45,6 +52,7 @@ def summarize_table(
     view = View.of(table, prices.loc[:origin], context)
     last = view.forecast.iloc[-1]
     return TargetSummary(
+        target=view.target,
         title=view.title,
         link=link,
         label=context.label,
@@ -70,8 +78,8 @@ def render_overview(
     hide = without_numbers if context.indexed else str
     return render(
         "overview.html",
-        title=context.title or "Price forecasts",
-        subtitle=f"As of {context.as_of:%d %b %Y}" if context.as_of else "",
+        title="Price forecasts",
+        subtitle=f"As of {day_name(context.as_of)}" if context.as_of else "",
         label=context.label,
         summaries=summaries,
         failures=[f"{target}: {hide(reason)}" for target, reason in (failures or {}).items()],

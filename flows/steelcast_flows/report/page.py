@@ -11,20 +11,21 @@ from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.evidence import backtest_evidence, live_record
 from steelcast_flows.report.html import render, save
 from steelcast_flows.report.view import View
-from steelcast_flows.report.wording import month_name, months_ahead
+from steelcast_flows.report.wording import month_name, months_ahead, with_model_name
 
 
 def render_report(outlook: Outlook, context: ReportContext = PLAIN) -> str:
     view = View.of_outlook(outlook, context)
     return render(
         "report.html",
-        title=f"{view.title}: price forecast",
-        subtitle=view.subtitle(f"Prices to {month_name(view.origin)}"),
+        title=view.title,
+        subtitle=view.subtitle(f"Price forecast from {month_name(view.origin)}"),
         label=context.label,
         direction=headline.direction(view),
         answers=headline.answers(view),
         alerts=None if context.alerts is None else view.shareable(context.alerts),
         fan=charts.fan(view),
+        assumptions=" ".join(context.money.assumptions()),
         latest=f"{view.price(view.latest)} in {month_name(view.origin)}",
         monthly=tables.monthly(view),
         averages=tables.averages(view, outlook),
@@ -38,7 +39,7 @@ def render_report(outlook: Outlook, context: ReportContext = PLAIN) -> str:
         evidence=backtest_evidence(view),
         caution=view.caution,
         sources=tables.sources(view, outlook),
-        notes=view.notes(outlook.notices),
+        notes=list(map(with_model_name, view.notes(outlook.notices))),
     )
 
 

@@ -9,6 +9,8 @@ from steelcast.outlook import Outlook
 from steelcast_flows.report.context import SeriesNote
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import (
+    day_name,
+    decimals_for,
     model_name,
     month_name,
     months_ahead,
@@ -33,19 +35,19 @@ def averages(view: View, outlook: Outlook) -> pd.DataFrame:
 
 
 def member_parts(view: View, outlook: Outlook) -> pd.DataFrame:
-    table = _parts(view, contributions.by_member(outlook).T)
-    weights = (100 * outlook.weights.mean()).map(lambda weight: percent(weight, 0))
-    table.insert(0, "Weight", [*weights, "100%"])
+    weights = outlook.weights.mean().sort_values(ascending=False, kind="stable")
+    table = _parts(view, contributions.by_member(outlook)[weights.index].T)
+    table.insert(0, "Weight", [percent(100 * weight, 0) for weight in (*weights, weights.sum())])
     return table.rename(index=model_name).rename_axis("Model")
 
 
 def driver_parts(view: View, outlook: Outlook) -> pd.DataFrame:
     by_month, rest = contributions.by_driver(outlook)
-    parts = by_month.T.iloc[(-by_month.abs().max()).argsort()]
+    parts = by_month.T.iloc[(-by_month.abs().max()).argsort()].rename(index=view.title_of)
     rows = [parts.iloc[:_MOST_DRIVERS]]
     if len(minor := parts.iloc[_MOST_DRIVERS:]):
         rows.append(minor.sum().to_frame(f"{len(minor)} more").T)
-    rows.append(rest.to_frame("Own history and earlier moves").T)
+    rows.append(rest.to_frame("Past prices and earlier moves").T)
     return _parts(view, pd.concat(rows)).rename_axis("Driver")
 
 
@@ -57,9 +59,9 @@ def sources(view: View, outlook: Outlook) -> pd.DataFrame:
     rows = [
         {
             "Series": note.name,
-            "Source": note.source,
+            "Source": f"{note.title} ({note.source})" if note.title else note.source,
             "Last value": month_name(note.last_month) if note.last_month else "",
-            "Known since": f"{note.released:%d %b %Y}" if note.released else "",
+            "Known since": day_name(note.released) if note.released else "",
             "Note": " ".join(view.shareable([note.note])),
         }
         for note in notes
@@ -85,5 +87,5 @@ def _parts(view: View, parts: pd.DataFrame) -> pd.DataFrame:
     shown = [*(months for months in (3, 6 if horizon <= 12 else 12) if months < horizon), horizon]
     change = (view.forecast["forecast"] - view.latest).to_frame("Forecast change").T
     table = pd.concat([view.factor * parts, change]).iloc[:, [months - 1 for months in shown]]
-    cells = table.map(lambda part: number(part, view.decimals + 1, signed=True))
+    cells = table.map(number, decimals=decimals_for(view.latest / 10), signed=True)
     return cells.set_axis([f"In {months_ahead(months)}" for months in shown], axis="columns")

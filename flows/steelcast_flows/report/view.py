@@ -20,7 +20,7 @@ from steelcast_flows.report.context import ReportContext
 
 @dataclass(frozen=True, eq=False)
 class View:
-    title: str
+    target: str
     unit: str
     factor: float
     """What the series was multiplied by."""
@@ -34,13 +34,16 @@ class View:
         if context.indexed:
             money = Money(price=100, unit=f"index, {wording.month_name(prices.index[-1])} = 100")
         unit, factor = money.unit_of(context.unit), money.factor(prices.iloc[-1])
-        title = context.title or backtest["target"].iloc[-1]
         table = in_money(backtest, factor * _rebasing(backtest, prices))
-        return cls(title, unit, factor, factor * prices, table, context)
+        return cls(backtest["target"].iloc[-1], unit, factor, factor * prices, table, context)
 
     @classmethod
     def of_outlook(cls, outlook: Outlook, context: ReportContext) -> Self:
         return cls.of(outlook.backtest.table, outlook.prices, context)
+
+    @property
+    def title(self) -> str:
+        return self.title_of(self.target)
 
     @property
     def origin(self) -> pd.Period:
@@ -52,6 +55,11 @@ class View:
         return float(self.prices.iloc[-1])
 
     @cached_property
+    def every_model(self) -> pd.DataFrame:
+        """The forecast table's rows from the last known month."""
+        return self.backtest[self.backtest["origin"] == self.origin]
+
+    @cached_property
     def published(self) -> pd.DataFrame:
         """The published forecast's rows at every origin."""
         return self.backtest[self.backtest["model"] == PUBLISHED]
@@ -59,7 +67,7 @@ class View:
     @cached_property
     def forecast(self) -> pd.DataFrame:
         """The published forecast from the last known month, by month."""
-        return self.published[self.published["origin"] == self.origin].set_index("month")
+        return self.every_model[self.every_model["model"] == PUBLISHED].set_index("month")
 
     @cached_property
     def previous(self) -> pd.DataFrame:
@@ -96,9 +104,12 @@ class View:
             "live forecasts may do worse."
         )
 
+    def title_of(self, series: str) -> str:
+        return {note.name: note.title for note in self.context.series}.get(series) or series
+
     def subtitle(self, scope: str) -> str:
-        as_of = self.context.as_of
-        return " · ".join(filter(None, (scope, self.unit, as_of and f"as of {as_of:%d %b %Y}")))
+        as_of = f"as of {wording.day_name(self.context.as_of)}" if self.context.as_of else ""
+        return " · ".join(filter(None, (scope, self.unit, as_of)))
 
     def price(self, value: float) -> str:
         return wording.number(value, self.decimals)
@@ -111,8 +122,7 @@ class View:
         return list(dict.fromkeys(shown))
 
     def notes(self, notices: Iterable[str]) -> list[str]:
-        assumptions = () if self.context.indexed else self.context.money.assumptions()
-        return self.shareable([*assumptions, *self.context.notices, *notices])
+        return self.shareable([*self.context.money.assumptions(), *self.context.notices, *notices])
 
 
 def _rebasing(backtest: pd.DataFrame, prices: pd.Series) -> pd.Series:

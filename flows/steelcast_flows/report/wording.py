@@ -2,8 +2,11 @@
 
 import math
 import re
+from datetime import date
 
 import pandas as pd
+
+from steelcast.models.registry import MEMBERS
 
 DASH = "–"
 
@@ -13,6 +16,7 @@ _MODELS = {
     "ann": "Neural network",
     "lightgbm": "Boosted trees",
     "random_walk_drift": "Average trend",
+    "pass_through": "Cost pass-through",
     "equal": "Equal weights",
 }
 # Months, dates, percentages, counts of time and the digits inside a name give no price away.
@@ -25,6 +29,16 @@ _HARMLESS_OR_NUMBER = re.compile(
 def model_name(model: object) -> str:
     words = re.sub("^(grg|wls)", lambda found: found[0].upper(), str(model)).replace("_", " ")
     return _MODELS.get(str(model), words[:1].upper() + words[1:])
+
+
+def with_model_name(notice: str) -> str:
+    """A notice that a member was left out, with the name that the page's tables give it."""
+    member, left_out, why = notice.partition(" was left out")
+    return model_name(member) + left_out + why if member in MEMBERS else notice
+
+
+def day_name(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"
 
 
 def month_name(month: pd.Period) -> str:
@@ -49,6 +63,11 @@ def number(value: float, decimals: int, *, signed: bool = False) -> str:
         return DASH
     sign = "+" if signed and round(value, decimals) else ""
     return f"{value:{sign}z,.{decimals}f}".replace("-", "−")
+
+
+def priced(amount: str, unit: str) -> str:
+    """The amount with its unit, unless that is the base of an index, such as 1982 = 100."""
+    return f"{amount} {unit}" if unit and "=" not in unit else amount
 
 
 def percent(value: float, decimals: int = 1, *, signed: bool = False) -> str:

@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 from xlsxwriter import Workbook
+from xlsxwriter.chart import Chart
 from xlsxwriter.worksheet import Worksheet
 
 from steelcast.decisions.averages import calendar_averages
@@ -15,14 +16,24 @@ from steelcast_flows.export.workbook import add_table, new_workbook
 from steelcast_flows.report import headline
 from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.view import View
+from steelcast_flows.report.wording import model_name
 
 _HISTORY_MONTHS = 24
-_HEADINGS = {
+_PRICES = {
     "forecast": "Forecast",
     "lo80": "80% low",
     "hi80": "80% high",
     "lo95": "95% low",
     "hi95": "95% high",
+}
+_AVERAGES = {"period": "Period", "months_known": "Months known", **_PRICES}
+_SCORES = {
+    "model": "Model",
+    "n": "Months scored",
+    "mape": "Average error, %",
+    "rmse": "RMSE",
+    "coverage80": "In 80% range, %",
+    "coverage95": "In 95% range, %",
 }
 _GRID = {"visible": True, "line": {"color": "#e4e8ec"}}
 _LIKELY = {"color": "#0b5c9c", "width": 1.25, "dash_type": "dash"}
@@ -33,24 +44,30 @@ _LINES = {
     **dict.fromkeys(("80% low", "80% high"), _LIKELY),
     **dict.fromkeys(("95% low", "95% high"), _WIDE),
 }
+# The chart and the words above it span this many columns of the default 64 pixels.
+_CHART_COLUMNS = 11
+_NOTE_WIDTH = 100
 
 
 def write_workbook(path: Path | str, outlook: Outlook, context: ReportContext = PLAIN) -> None:
     """The long forecast table comes first, for scripts; the book opens at the chart, for people."""
     view = View.of_outlook(outlook, context)
     averages = in_money(calendar_averages(outlook), view.factor)
-    averages = averages.rename(columns={"period": "Period", "months_known": "Months known"})
+    scores = accuracy(view.backtest).sort_values("mape")
+    scores["model"] = scores["model"].map(model_name)
     with new_workbook(Path(path)) as book:
-        add_table(book, "forecast", view.backtest[view.backtest["origin"] == view.origin])
-        _add_outlook(book, view).activate()
-        add_table(book, "Averages", averages.rename(columns=_HEADINGS))
-        add_table(book, "Accuracy", accuracy(view.backtest))
-        notes = add_table(book, "Notes", pd.DataFrame({"Notes": _notes(view, outlook)}))
-        notes.set_column(0, 0, 160)
-        if context.label:
-            for sheet in book.worksheets():
-                # In a page header, a single ampersand would begin a command.
-                sheet.set_header("&C" + context.label[:100].replace("&", "&&"))
+        add_table(book, "forecast", view.every_model)
+        front = add_table(book, "Outlook", _headed(view.forecast, _PRICES).rename_axis("Month"))
+        add_table(book, "Averages", _headed(averages, _AVERAGES))
+        add_table(book, "Backtest", _headed(scores, _SCORES))
+        _add_notes(book, _notes(view, outlook))
+        _add_headline(book, front, view, _chart(book, view))
+        front.activate()
+        for sheet in book.worksheets():
+            sheet.set_landscape()
+            sheet.fit_to_pages(1, 0)
+            # In a page header, a single ampersand would begin a command.
+            sheet.set_header("&C" + context.label[:100].replace("&", "&&"))
 
 
 def render_workbook(outlook: Outlook, context: ReportContext = PLAIN) -> bytes:
@@ -59,10 +76,16 @@ def render_workbook(outlook: Outlook, context: ReportContext = PLAIN) -> bytes:
         return path.read_bytes()
 
 
-def _add_outlook(book: Workbook, view: View) -> Worksheet:
-    forecast = view.forecast[list(_HEADINGS)].rename(columns=_HEADINGS)
-    table = pd.concat([view.prices.iloc[-_HISTORY_MONTHS:].to_frame("Actual"), forecast])
-    sheet = add_table(book, "Outlook", table.rename_axis("Month"))
+def _headed(table: pd.DataFrame, headings: dict[str, str]) -> pd.DataFrame:
+    return table[list(headings)].rename(columns=headings)
+
+
+def _chart(book: Workbook, view: View) -> Chart:
+    """The fan, and a sheet with its figures. Every line leaves from the last known price."""
+    history = view.prices.tail(_HISTORY_MONTHS).to_frame("Actual")
+    table = pd.concat([history, _headed(view.forecast, _PRICES)])
+    table.iloc[len(history) - 1] = view.latest
+    sheet = add_table(book, "Chart data", table.rename_axis("Month"))
 
     chart = book.add_chart({"type": "line"})
     for column, heading in enumerate(table.columns, start=1):
@@ -74,21 +97,33 @@ def _add_outlook(book: Workbook, view: View) -> Worksheet:
                 "line": _LINES[heading],
             }
         )
-    chart.set_x_axis({"date_axis": True, "num_format": "mmm yyyy", "label_position": "low"})
-    chart.set_y_axis({"num_format": "General", "major_gridlines": _GRID})
+    half_yearly = {"date_axis": True, "major_unit": 6, "major_unit_type": "months"}
+    chart.set_x_axis({**half_yearly, "num_format": "mmm yyyy", "label_position": "low"})
+    chart.set_y_axis({"num_format": "General", "major_gridlines": _GRID, "line": {"none": True}})
     chart.set_legend({"position": "bottom"})
-    chart.set_size({"width": 760, "height": 400})
+    chart.set_chartarea({"border": {"none": True}})
+    chart.set_size({"width": 64 * _CHART_COLUMNS, "height": 380})
+    return chart
 
+
+def _add_headline(book: Workbook, sheet: Worksheet, view: View, chart: Chart) -> None:
     # The user's words go in cells: a chart would read a title such as "=A!B1" as a formula.
-    beside = table.shape[1] + 2
+    left = len(_PRICES) + 2
     heading = " · ".join(filter(None, (view.title, view.unit, view.context.label)))
-    sheet.write_string(0, beside, heading, book.add_format({"bold": True}))
-    sheet.write_string(1, beside, headline.direction(view))
-    sheet.write_string(2, beside, view.skill.sentence)
-    sheet.insert_chart(4, beside, chart)
-    sheet.set_landscape()
-    sheet.fit_to_pages(1, 1)
-    return sheet
+    sheet.write_string(0, left, heading, book.add_format({"bold": True}))
+    words = f"{headline.direction(view)} {view.skill.sentence}"
+    wrapped = book.add_format({"text_wrap": True, "valign": "top"})
+    sheet.merge_range(1, left, 3, left + _CHART_COLUMNS - 1, words, wrapped)
+    sheet.insert_chart(4, left, chart)
+    sheet.hide_gridlines(2)
+
+
+def _add_notes(book: Workbook, notes: list[str]) -> None:
+    sheet = book.add_worksheet("Notes")
+    sheet.set_column(0, 0, _NOTE_WIDTH, book.add_format({"text_wrap": True, "valign": "top"}))
+    for row, note in enumerate(notes):
+        sheet.write_string(row, 0, note)
+        sheet.set_row(row, 15 * (1 + len(note) // _NOTE_WIDTH) + 3)
 
 
 def _notes(view: View, outlook: Outlook) -> list[str]:
@@ -97,8 +132,7 @@ def _notes(view: View, outlook: Outlook) -> list[str]:
         context.label,
         headline.direction(view),
         *(f"{each.question}: {each.short}. {each.detail}" for each in headline.answers(view)),
-        "Averages come from joint monthly paths. Months already known count at their price.",
-        "Accuracy is that of the backtest: RMSE in price units, the rest in percent.",
+        "Averages come from simulated monthly paths. Months already known count at their price.",
         view.caution,
         *(f"Open alert: {alert}" for alert in view.shareable(context.alerts or ())),
         *view.notes(outlook.notices),

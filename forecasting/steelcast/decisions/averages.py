@@ -130,7 +130,4 @@ def _notices(outlook: Outlook, plan: pd.Series, budget: float | None, average: f
             "The budget is far from the price. It is read as a price per tonne, in the unit of "
             "the results, and not as a total."
         )
-    return [
-        *notices,
-        f"On the monthly forecast behind this: {skill(outlook.backtest.table).sentence}",
-    ]
+    return [*notices, skill(outlook.backtest.table).sentence]

@@ -28,9 +28,13 @@ class Money:
             if value is not None and not 0 < value < math.inf:
                 raise SteelcastError(f"The {name} is {value:g}. Give a number above zero.")
 
+    @property
+    def converts(self) -> bool:
+        return self.price is not None or self.rate is not None
+
     def unit_of(self, series_unit: str) -> str:
         """The unit of the results. Once converted, the series' own is no longer true."""
-        return self.unit or (series_unit if self.price is None and self.rate is None else "")
+        return self.unit or ("" if self.converts else series_unit)
 
     def factor(self, latest: float) -> float:
         """What to multiply the series by, given its last known value."""

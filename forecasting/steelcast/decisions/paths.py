@@ -15,6 +15,7 @@ from steelcast_schemas.model import ModelSettings
 
 QUANTILES = {"lo95": 0.025, "lo80": 0.1, "forecast": 0.5, "hi80": 0.9, "hi95": 0.975}
 PATHS = 10_000
+_SCORES = ndtri((np.arange(PATHS) + 0.5) / PATHS)
 # Overlapping errors say little, so a random walk's correlations count for this many origins.
 _PRIOR_ORIGINS = 24
 
@@ -32,11 +33,12 @@ def joint_paths(
 
     draws = np.random.default_rng(settings.seed).standard_normal((PATHS // 2, len(forecast)))
     draws = np.vstack([draws, -draws]) @ np.linalg.cholesky(correlation).T
-    # Only the ranks are kept, which leaves no sampling error in the margins.
-    scores = ndtri((_ranks(draws) + 0.5) / PATHS)
 
+    # The draws only order each month's quantiles, which leaves no sampling error in the margins.
+    values = np.empty_like(draws)
     knots = to_model_scale(forecast[list(QUANTILES)].to_numpy(), settings.transform)
-    values = np.column_stack([_through(knots[h], scores[:, h]) for h in range(len(forecast))])
+    for month, order in enumerate(draws.T.argsort()):
+        values[order, month] = _quantiles(knots[month])
     prices = np.exp(values) if settings.transform == "log" else values
     return pd.DataFrame(prices, columns=pd.PeriodIndex(forecast["month"]))
 
@@ -49,7 +51,8 @@ def error_correlation(errors: Floats) -> Floats:
     a random walk's sqrt(min(h, k) / max(h, k)), which also keeps it positive definite.
     """
     origins, horizons = errors.shape
-    scores = np.sign(errors) * ndtri(0.5 + 0.5 * (_ranks(np.abs(errors)) + 0.5) / max(origins, 1))
+    ranks = np.abs(errors).argsort(axis=0, kind="stable").argsort(axis=0)
+    scores = np.sign(errors) * ndtri(0.5 + 0.5 * (ranks + 0.5) / max(origins, 1))
     steps = np.arange(1, horizons + 1)
     random_walk = np.sqrt(np.minimum.outer(steps, steps) / np.maximum.outer(steps, steps))
     moments = scores.T @ scores + _PRIOR_ORIGINS * random_walk
@@ -61,7 +64,8 @@ def _known_errors(
     published: pd.DataFrame, origin: pd.Period, horizons: int, settings: ModelSettings
 ) -> Floats:
     """Errors of the origins in the window whose every outcome was known at `origin`."""
-    known = published[published["month"].between(origin - settings.window + 1, origin)]
+    months = published["month"]
+    known = published[(months > origin - settings.window) & (months <= origin)]
     actual, forecast = to_model_scale(
         known[["actual", "forecast"]].to_numpy().T, settings.transform
     )
@@ -71,13 +75,9 @@ def _known_errors(
     return errors.reindex(columns=range(1, horizons + 1)).dropna().to_numpy(dtype=float)
 
 
-def _ranks(values: Floats) -> Floats:
-    return values.argsort(axis=0, kind="stable").argsort(axis=0).astype(float)
-
-
-def _through(knots: Floats, scores: Floats) -> Floats:
-    """The quantile function that is linear in normal scores between the knots, and beyond them."""
+def _quantiles(knots: Floats) -> Floats:
+    """A value for each path, rising linearly in normal scores between the knots and beyond them."""
     at = ndtri(np.array(list(QUANTILES.values())))
-    piece = np.clip(np.searchsorted(at, scores) - 1, 0, len(at) - 2)
+    piece = np.clip(np.searchsorted(at, _SCORES) - 1, 0, len(at) - 2)
     slopes = np.diff(knots) / np.diff(at)
-    return np.asarray(knots[piece] + slopes[piece] * (scores - at[piece]))
+    return np.asarray(knots[piece] + slopes[piece] * (_SCORES - at[piece]))

@@ -19,6 +19,8 @@ BASELINE = "baseline"
 
 Scenarios = Mapping[str, Mapping[str, Change]]
 
+# A scenario that moves no month by this share of the baseline has, to a buyer, done nothing.
+_SLIGHT = 0.005
 _PRICES = ["forecast", "lo80", "hi80", "lo95", "hi95"]
 
 
@@ -52,6 +54,11 @@ def run_scenarios(
         prices = moved(baseline[_PRICES].to_numpy(), effect, transform)
         if not np.isfinite(prices).all():
             raise SteelcastError(f"Scenario '{name}' is too extreme to forecast. Moderate it.")
+        if effect.any() and np.allclose(prices[:, 0], baseline["forecast"], _SLIGHT, atol=0):
+            notices.append(
+                f"'{name}' hardly moves the forecast: with the other drivers held still, the "
+                "models find little link. Drivers that rise together should be moved together."
+            )
         tables.append(baseline.assign(scenario=name, **dict(zip(_PRICES, prices.T, strict=True))))
         for driver, path in paths.items():
             beyond = beyond_history(path, _past(outlook, driver))

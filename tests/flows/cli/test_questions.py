@@ -1,4 +1,4 @@
-"""`steelcast scenario` and `steelcast budget`."""
+"""`steelcast scenario`, `budget` and `report`."""
 
 import pandas as pd
 import pytest
@@ -51,6 +51,13 @@ def test_unclear_tonnes_are_refused(folder, typed):
         read_tonnes(typed)
 
 
+def test_weekly_tonnes_are_refused_rather_than_averaged(folder):
+    weeks = pd.date_range("2024-07-01", periods=13, freq="7D", name="week")
+    pd.DataFrame({"tonnes": 100}, index=weeks).to_csv("plan.csv")
+    with pytest.raises(SteelcastError, match="one row for each month"):
+        read_tonnes("plan.csv")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -86,6 +93,7 @@ def test_a_budget_from_a_plan_in_own_money(folder):
     assert "(EUR/t)" in output
     sheets = pd.read_excel("out.xlsx", sheet_name=None, engine="openpyxl")
     assert sheets["budget"]["cost"].item() == pytest.approx(expected["cost"])
+    assert sheets["budget"]["unit"].item() == "EUR/t"
     assert sheets["months"]["forecast"][0] == pytest.approx(780)
 
 
@@ -100,7 +108,15 @@ def test_questions_to_a_workspace_start_from_its_forecast_and_leave_it_alone(cli
     before = files()
     cli("scenario", "--what-if", "iron_ore +20% over 6", "--out", "out.csv", cwd=tmp_path)
     answer = cli("budget", "--workspace", tmp_path, "--period", "next-year", "--budget", "700")
+    cli("report", "--price", "780", "--unit", "EUR/t", "--out", "ours.html", cwd=tmp_path)
+    cli("report", "--index", "--out", "shared.xlsx", cwd=tmp_path)
+    other = cli("budget", "--models", "no_change", cwd=tmp_path)
     assert files() == before
+    assert "last issued" in other.stderr
+    assert "last issued" not in answer.stderr
+    assert "from 780 EUR/t in" in (tmp_path / "ours.html").read_text(encoding="utf-8")
+    shared = pd.read_excel(tmp_path / "shared.xlsx", "Chart data", engine="openpyxl")
+    assert shared["Actual"].dropna().iloc[-1] == pytest.approx(100)
     assert "simulated" in answer.stdout.lower()
 
     scenarios = pd.read_csv(tmp_path / "out.csv")

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
+from steelcast_flows.report.context import SeriesNote
 from steelcast_flows.report.workbook import render_workbook
 from tests.support.outlooks import HOSTILE, simulated_outlook
 from tests.support.pages import workspace_context
@@ -28,17 +29,21 @@ def test_scripts_find_the_forecast_table_and_people_the_chart():
     np.testing.assert_allclose(first["hi80"], forecast["hi80"])
 
     opened = load_workbook(book).active
-    assert "Simulated" in opened["I1"].value
-    assert (opened["A25"].value, opened["A37"].value) == (
-        datetime(2024, 5, 1),
-        datetime(2025, 5, 1),
-    )
-    assert opened["C37"].value == pytest.approx(forecast["forecast"].iloc[-1])
-    assert b"Outlook!$C$2:$C$37" in ZipFile(book).read("xl/charts/chart1.xml")
+    assert "Simulated" in opened["H1"].value
+    assert "The price is forecast" in opened["H2"].value
+    assert (opened["A2"].value, opened["A13"].value) == (datetime(2024, 6, 1), datetime(2025, 5, 1))
+    assert opened["B13"].value == pytest.approx(forecast["forecast"].iloc[-1])
+    assert b"'Chart data'!$C$2:$C$37" in ZipFile(book).read("xl/charts/chart1.xml")
 
 
 def test_the_users_words_are_never_a_formula():
-    cells = cells_of(workbook(title=HOSTILE, label="{=1+1}", alerts=[HOSTILE], notices=[HOSTILE]))
+    book = workbook(
+        series=[SeriesNote("steel", title=HOSTILE)],
+        label="{=1+1}",
+        alerts=[HOSTILE],
+        notices=[HOSTILE],
+    )
+    cells = cells_of(book)
     assert not [cell for cell in cells if cell.data_type == "f"]
     assert {HOSTILE, "{=1+1}"} <= {cell.value for cell in cells}
 

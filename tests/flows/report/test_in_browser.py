@@ -69,6 +69,11 @@ def test_the_answers_come_first_and_every_chart_is_legible(browser, report, view
         )
         assert min(sizes) >= 10
 
+        hidden = page.locator(".scroll").evaluate_all(
+            "all => all.map(table => table.scrollWidth - table.clientWidth)"
+        )
+        assert not any(hidden[:-1]), "only the matrix of tests may need scrolling"
+
 
 def test_nothing_is_cut_off_in_print(browser, report):
     with opened(browser, report, PAPER) as page:

@@ -6,15 +6,17 @@ import pandas as pd
 import pytest
 from lxml import html
 
+from steelcast.api import history_of
 from steelcast.decisions.money import Money, in_money
 from steelcast.evaluation.skill import Skill, versus
 from steelcast_flows.report import headline
 from steelcast_flows.report.backtest_page import render_backtest_report
-from steelcast_flows.report.context import PLAIN, ReportContext, SeriesNote
+from steelcast_flows.report.context import PLAIN, ReportContext, SeriesNote, notes_of_file
 from steelcast_flows.report.overview import render_overview, summarize_table
 from steelcast_flows.report.page import render_report
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import without_numbers
+from steelcast_schemas.errors import SteelcastError
 from tests.support.outlooks import HOSTILE, ORIGIN, market, outlook_of, simulated_outlook
 from tests.support.pages import as_number, table_of, text_of, workspace_context
 
@@ -48,12 +50,12 @@ def test_the_parts_shown_add_up_to_the_change_shown(page, caption):
 
 def test_the_live_record_and_the_last_forecast_are_those_issued(outlook, page):
     live = table_of(page, "Issued forecasts, by horizon")
-    assert list(live["Scored"]) == ["4", "3", "2", "1"]
-    assert int(table_of(page, "The published forecast, by horizon")["Scored"].iloc[0]) > 60
+    assert list(live["Forecasts"]) == ["4", "3", "2", "1"]
+    assert int(table_of(page, "The published forecast, by horizon")["Forecasts"].iloc[0]) > 60
     issued = workspace_context(outlook).previous.query("model == 'combined'")["forecast"]
     text = text_of(page)
     assert f"The forecast for Apr 2025 went from {issued.iloc[-1]:,.0f} to" in text
-    assert "The earlier forecast is the backtest's" not in text
+    assert "come from the backtest" not in text
     for words in ("flatters", "1 open alert", "scrap is two months late", "13 Jun 2024", "of 11"):
         assert words in text
 
@@ -106,7 +108,6 @@ def test_an_indexed_page_is_the_same_whatever_the_prices_were():
             scaled,
             indexed=True,
             unit=f"USD/t, {factor}",
-            money=Money(price=factor * 700),
             alerts=[f"steel came in at {factor * 640:g}, 12% above its range."],
             series=[SeriesNote("steel", note=f"was {factor * 9}")],
         )
@@ -115,6 +116,26 @@ def test_an_indexed_page_is_the_same_whatever_the_prices_were():
     page = indexed(1)
     assert page == indexed(64)
     assert "from 100.0 in May 2024" in text_of(page)
+
+
+def test_an_indexed_page_cannot_be_in_own_money():
+    with pytest.raises(SteelcastError, match="nothing to convert"):
+        ReportContext(indexed=True, money=Money(rate=40))
+
+
+def test_series_are_called_by_their_titles(outlook):
+    notes = [SeriesNote(name, "FRED", title=f"The {name} price") for name in ("steel", "scrap")]
+    page = render_report(outlook, ReportContext(series=notes))
+    assert html.fromstring(page).findtext(".//h1") == "The steel price"
+    assert {"The scrap price", "iron_ore"} < set(table_of(page, "By driver").index)
+    assert "scrap The scrap price (FRED)" in text_of(page)
+
+
+def test_a_files_series_say_where_each_ends():
+    table = market(30)
+    table.loc[ORIGIN, "scrap"] = np.nan
+    notes = notes_of_file(history_of(table, "steel", ["scrap"]), "prices.csv")
+    assert [note.last_month for note in notes] == [ORIGIN, ORIGIN - 1]
 
 
 def test_only_what_might_be_a_price_is_withheld():
@@ -128,7 +149,7 @@ def test_own_money_restates_the_page_and_says_what_it_assumes(outlook):
     text = text_of(render_report(outlook, ReportContext(unit="index", money=Money(50, 40, "TL/t"))))
     assert "from 2,000 TL/t in May 2024" in text
     assert "exchange rate risk" in text
-    assert "The earlier forecast is the backtest's" in text
+    assert "come from the backtest" in text
     assert "live record" not in text
 
 
@@ -156,11 +177,11 @@ def test_a_backtest_page_covers_only_its_origins(outlook):
     page = render_backtest_report(chosen, outlook.prices)
     assert "Jan 2021 to Dec 2021" in text_of(page)
     assert "too early to tell" in text_of(page)
-    assert set(table_of(page, "The published forecast, by horizon")["Scored"]) == {"12"}
+    assert set(table_of(page, "The published forecast, by horizon")["Forecasts"]) == {"12"}
 
 
 def test_the_overview_links_each_target_and_names_each_failure(outlook):
-    context = workspace_context(outlook, title=HOSTILE, indexed=True)
+    context = workspace_context(outlook, series=[SeriesNote("steel", title=HOSTILE)], indexed=True)
     tables = (outlook.forecast, outlook.prices, outlook.backtest.table)
     row = summarize_table(*tables, context, "a #1/2024-05/report.html")
     page = render_overview([row], {"pipe": "812 is implausible."}, ReportContext(indexed=True))

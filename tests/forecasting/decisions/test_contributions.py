@@ -5,7 +5,7 @@ import pytest
 
 from steelcast.decisions.contributions import by_driver, by_member
 from steelcast.models.member import FixedPath
-from tests.support.outlooks import simulated_outlook
+from tests.support.outlooks import market, outlook_of, simulated_outlook
 
 
 @dataclass
@@ -16,9 +16,13 @@ class FollowsTheFirstDriver:
         return np.full(24, 3 + 2 * (sample.x[-1, 0] - sample.x[-7, 0]))
 
 
-@pytest.mark.parametrize("transform", ["log", "none"])
-def test_both_splits_add_up_to_the_published_change(transform):
-    outlook = simulated_outlook(transform)
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"transform": "none"}, {"combination": "wls_unconstrained"}],
+    ids=["log", "none", "free weights"],
+)
+def test_both_splits_add_up_to_the_published_change(settings):
+    outlook = outlook_of(market(), **settings)
     change = outlook.forecast.query("model == 'combined'")["forecast"] - outlook.prices.iloc[-1]
     members, (drivers, rest) = by_member(outlook), by_driver(outlook)
     np.testing.assert_allclose(members.sum(axis=1), change, atol=1e-8)

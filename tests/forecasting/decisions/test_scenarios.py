@@ -91,6 +91,12 @@ def test_the_weight_that_ignores_a_driver_and_a_wild_path_are_told():
     assert f"{driver} goes higher and rises faster" in told
 
 
+@pytest.mark.parametrize(("move", "told"), [("+0.1%", True), ("+50%", False)])
+def test_a_scenario_with_next_to_no_effect_is_explained(move, told):
+    result = run_scenarios(simulated_outlook(), {"dear": dict.fromkeys(DRIVERS, move)})
+    assert any("hardly moves" in notice for notice in result.notices) == told
+
+
 def test_a_driver_that_nothing_follows_is_said_to_change_nothing():
     moves = {"ore": {"iron_ore": "+20%"}}
     result = scenario(market(30), "steel", DRIVERS, scenarios=moves, members=["no_change"])
