@@ -1,7 +1,5 @@
 """Write a workspace's steelcast.toml from a template."""
 
-import json
-import re
 import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
@@ -9,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import tomli_w
 
 from steelcast_flows.export.atomic import write_text
 from steelcast_schemas.errors import SteelcastError
@@ -39,7 +38,7 @@ def write_settings(folder: Path, template: str, **blocks: Blocks) -> Path:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.filters.update(toml=_value, table=_table)
+    templates.filters["table"] = _table
     text = templates.get_template(f"{template}.toml.j2").render(blocks)
     Settings.parse(tomllib.loads(text))
     write_text(path, text)
@@ -47,19 +46,4 @@ def write_settings(folder: Path, template: str, **blocks: Blocks) -> Path:
 
 
 def _table(keys: Mapping[str, Any], section: str, name: str) -> str:
-    return "\n".join([f"[{section}.{_key(name)}]", *_pairs(keys)])
-
-
-def _pairs(keys: Mapping[str, Any]) -> list[str]:
-    return [f"{_key(key)} = {_value(value)}" for key, value in keys.items()]
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _value(name)
-
-
-def _value(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return f"{{ {', '.join(_pairs(value))} }}"
-    # JSON's strings, numbers and lists are TOML's, except that TOML escapes DEL too.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return tomli_w.dumps({section: {name: keys}}).rstrip()

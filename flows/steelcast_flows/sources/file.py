@@ -21,7 +21,7 @@ def read(wanted: Sequence[FileSeries], context: Context) -> list[Outcome]:
     for series in wanted:
         reading = series.model_dump_json(include={"path", *ReadOptions.model_fields})
         alike[reading, series.column is None].append(series)
-    outcomes = {}
+    outcomes: dict[str, Outcome] = {}
     for group in alike.values():
         found = _spare_sound_columns(group, _read_together(group, context), context)
         outcomes |= {one.request(): outcome for one, outcome in zip(group, found, strict=True)}
