@@ -1,6 +1,6 @@
 """Every member and combination beside the peers, on cold rolled steel and on the panel.
 
-Usage: python -m benchmarks.accuracy us_metals.csv [--no-peers] [--fred DIR]
+Usage: python -m benchmarks.accuracy us_metals.csv [--no-peers] [--preset [--from-files DIR]]
 """
 
 import argparse
@@ -11,6 +11,7 @@ import pandas as pd
 
 import steelcast
 from benchmarks.peer_forecasts import PEERS, peer_forecasts
+from benchmarks.preset import preset_backtest
 from benchmarks.protocol import COLD_ROLLED, LAST_TUNING_ORIGIN, PANEL, Task, read_metals
 from steelcast.evaluation.accuracy import accuracy
 from steelcast.evaluation.skill import versus
@@ -75,14 +76,10 @@ def coverage_table(cold_rolled: pd.DataFrame, panel: pd.DataFrame) -> pd.DataFra
     columns = {}
     for name, rows in (("cold rolled", cold_rolled), ("panel", panel)):
         rows = rows[rows["model"] == "combined"]
-        for label, part in (
-            ("", rows),
-            (", 2020-22", rows[rows["origin"].dt.year.isin(range(2020, 2023))]),
-        ):
+        boom = rows[rows["origin"].dt.year.between(2020, 2022)]
+        for label, part in ((name, rows), (f"{name}, 2020-22", boom)):
             shares = accuracy(part, ["horizon"]).set_index("horizon")
-            columns[name + label] = shares["coverage80"].map("{:.0f} / ".format) + shares[
-                "coverage95"
-            ].map("{:.0f}".format)
+            columns[label] = shares.apply("{0.coverage80:.0f} / {0.coverage95:.0f}".format, axis=1)
     return pd.DataFrame(columns)
 
 
@@ -95,7 +92,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", type=Path, help="from `python -m benchmarks.table`")
     parser.add_argument("--no-peers", action="store_true")
-    parser.add_argument("--fred", type=Path, help="FRED's files, to backtest the preset too")
+    parser.add_argument("--preset", action="store_true", help="backtest us-cold-rolled too")
+    parser.add_argument("--from-files", type=Path, help="the preset's series, instead of FRED")
     arguments = parser.parse_args()
 
     tasks, metals = (COLD_ROLLED, *PANEL), read_metals(arguments.table)
@@ -116,11 +114,9 @@ def main() -> None:
     long = ours["target"] == COLD_ROLLED.target
     print_table(coverage_table(ours[long], ours[~long]), "\nCoverage of combined, 80% / 95%")
     print_table(by_year(cold_rolled), "\nCold rolled: MAPE by year of origin", decimals=2)
-    if arguments.fred:
-        from benchmarks.preset import preset_backtest
-
+    if arguments.preset:
         title = "\nThe us-cold-rolled preset, with publication delays"
-        print_table(cold_rolled_table(preset_backtest(arguments.fred)), title, decimals=2)
+        print_table(cold_rolled_table(preset_backtest(arguments.from_files)), title, decimals=2)
 
 
 if __name__ == "__main__":

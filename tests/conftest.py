@@ -1,9 +1,12 @@
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from steelcast_schemas.series import ServiceSettings
 
 
 @pytest.fixture(scope="session")
@@ -33,3 +36,13 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture
+def closed_services():
+    """Variables that point every data service at a loopback port that refuses connections."""
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unheard.getsockname()[1]}"
+        keys = [key for key in ServiceSettings.model_fields if key.endswith("_url")]
+        yield {f"STEELCAST_{key.upper()}": url for key in keys}

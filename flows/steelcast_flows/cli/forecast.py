@@ -35,28 +35,30 @@ def forecast(
     Example:
       steelcast forecast prices.csv --target steel --drivers iron_ore,scrap --report report.html
     """
-    from steelcast.decisions.money import Money, in_money
-    from steelcast.evaluation.skill import skill
+    from steelcast.decisions.money import Money
     from steelcast.outlook import make_outlook
     from steelcast_flows.cli.file_input import model_settings, read_history
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, print_table, progress, say
-    from steelcast_flows.report.context import ReportContext
+    from steelcast_flows.report.context import ReportContext, notes_of_file
+    from steelcast_flows.report.view import View
 
     settings = model_settings(models, horizon=horizon, transform=transform, retrain=retrain)
-    context = ReportContext(money=Money(price, rate, unit), indexed=index)
+    money = Money(price, rate, unit)
     history = read_history(file, reading, target, drivers, delay)
+    context = ReportContext(money=money, indexed=index, series=notes_of_file(history, file.name))
     with progress("Fitting and backtesting") as advance:
         outlook = make_outlook(history, settings, progress=advance)
-    latest = float(outlook.prices.iloc[-1])
-    table = in_money(outlook.forecast, 100 / latest if index else context.money.factor(latest))
+    view = View.of_outlook(outlook, context)
+    table = view.every_model
     published = table[table["model"] == "combined"]
     print_table(
         published[["month", "forecast", "lo80", "hi80", "lo95", "hi95"]],
-        f"{outlook.target}, forecast from {outlook.origin}" + (f" ({unit})" if unit else ""),
+        f"{outlook.target}, forecast from {outlook.origin}"
+        + (f" ({view.unit})" if view.unit else ""),
     )
-    say(skill(outlook.backtest.table).sentence)
-    notice(*outlook.notices)
+    say(view.skill.sentence)
+    notice(*view.notes(outlook.notices))
     if out and out.suffix.lower() == ".xlsx":
         from steelcast_flows.report.workbook import write_workbook
 

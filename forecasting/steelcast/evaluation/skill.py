@@ -81,7 +81,7 @@ def _head_to_head(errors: pd.DataFrame, model: str, rival: str) -> tuple[float, 
     # Forecasts overlap for as many origins as fit inside the horizon.
     spacing = np.diff(ordinals(by_origin.index)).min(initial=12)
     horizon = errors.index.get_level_values("horizon").to_numpy().max(initial=1)
-    difference = (by_origin[model] - by_origin[rival]).to_numpy()
+    difference = (by_origin[model] - by_origin[rival]).to_numpy().round(9)
     ours, theirs = float(errors[model].mean()), float(errors[rival].mean())
     ratio = ours / theirs if theirs else (np.inf if ours else 1.0)
     return ratio, diebold_mariano(difference, int(np.ceil(horizon / spacing)))
