@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from steelcast.simulation import simulated_market
+from steelcast_flows.workspace import Workspace
 from tests.support.service_contracts import FOREVER, Reply
 from tests.support.services import offline_env, serve, stock_turkiye
 
@@ -101,6 +102,8 @@ def test_with_a_key_the_backtest_sees_first_releases_and_an_old_driver_is_droppe
 
 
 def test_a_failed_run_leaves_no_key_anywhere(cli, services, turkiye):
+    # Without a database, a failed run keeps no records to search.
+    Workspace.open(turkiye).create_store()
     stock_turkiye(services, "2026-08")
     services.fred.fail(echo)
     services.tcmb.fail(echo)
