@@ -51,8 +51,8 @@ class Sample:
 
     @cached_property
     def largest_change(self) -> float:
-        """A forecast that moves further than this, ten times the price's range, has blown up."""
-        return 10 * float(np.ptp(self.y)) + 1e-6 * (1 + abs(float(self.y[-1])))
+        """A forecast that moves further than this, four times the price's range, has blown up."""
+        return 4 * float(np.ptp(self.y)) + 1e-6 * (1 + abs(float(self.y[-1])))
 
     @cached_property
     def trendiness(self) -> float:

@@ -15,6 +15,7 @@ from steelcast_schemas.transfer import TransferSettings
 # A driver's value in the month being forecast is unknown, so only earlier ones can help.
 # Prices have a unit root; where a search finds none or two, it forecasts much worse.
 _SEARCH = TransferSettings(d=1, min_delay=1, seasonal=False)
+_WITHOUT_DRIVERS = _SEARCH.model_copy(update={"drivers": ()})
 
 
 @dataclass(frozen=True)
@@ -41,16 +42,23 @@ class ArimaTf(Member):
     tune_every = 12
 
     def tune(self, sample: Sample, seed: int) -> ArimaTfFit:
-        pattern = find_pattern(sample.series, sample.origin)
-        seasons = Pattern(pattern.season, np.zeros_like(pattern.drift))
-        names = [str(column) for column in range(sample.x.shape[1])]
-        return ArimaTfFit(
-            seasons, search_transfer(*_adjusted(sample, seasons), names, _SEARCH)[0].fit
-        )
+        return _searched(sample, _SEARCH)
 
     def fit(self, sample: Sample, tuning: ArimaTfFit) -> ArimaTfFit:
         y, x = _adjusted(sample, tuning.seasons)
-        return ArimaTfFit(tuning.seasons, fit_transfer(y, x, tuning.fit.specification, tuning.fit))
+        refit = ArimaTfFit(tuning.seasons, fit_transfer(y, x, tuning.fit.specification, tuning.fit))
+        # A driver's unheard-of move, through a large gain, can carry the forecast far beyond the
+        # price's whole range. Such a transfer function was never tested by the data.
+        runs_away = np.abs(refit.forecast(sample, sample.driver_paths)).max() > np.ptp(y)
+        return _searched(sample, _WITHOUT_DRIVERS) if runs_away else refit
+
+
+def _searched(sample: Sample, settings: TransferSettings) -> ArimaTfFit:
+    pattern = find_pattern(sample.series, sample.origin)
+    seasons = Pattern(pattern.season, np.zeros_like(pattern.drift))
+    names = [str(column) for column in range(sample.x.shape[1])]
+    best = search_transfer(*_adjusted(sample, seasons), names, settings)[0]
+    return ArimaTfFit(seasons, best.fit)
 
 
 def _adjusted(sample: Sample, pattern: Pattern) -> tuple[Floats, Floats]:
