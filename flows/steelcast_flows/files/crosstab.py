@@ -32,18 +32,23 @@ def unfold(sheet: Sheet) -> Table | None:
     cells = sheet.cells[:, :_WIDEST]
     if not any(map(_parts_across, cells[:_HEADER_WITHIN])):
         return None
+    cells = _with_year_column(cells)
     if not (blocks := _blocks(replace(sheet, cells=cells))):
         return None
     first = blocks[0]
+    _refuse_fiscal_years(first, sheet)
     # Other columns on the left, such as a product, stay available to --where.
     rows = list(first.years)
     labels = [n for n in range(min(first.parts)) if not any(map(year_of, cells[rows, n]))]
     unfolded, lines = [], []
     for number, block in enumerate(blocks):
+        label = cells[next(iter(block.years)), labels]
         for row, year in block.years.items():
+            # A label is often written only beside its first year.
+            label = np.where(cells[row, labels] != "", cells[row, labels], label)
             for position, part in block.parts.items():
                 values = [cells[row, position] if n == number else "" for n in range(len(blocks))]
-                unfolded.append([*values, *cells[row, labels], f"{year} {part}"])
+                unfolded.append([*values, *label, f"{year} {part}"])
                 lines.append(sheet.lines[row])
     titles = [(block.title or ["value"])[-1] if len(blocks) > 1 else "value" for block in blocks]
     headings = [Heading(title, (*b.title, title)) for title, b in zip(titles, blocks, strict=True)]
@@ -54,6 +59,31 @@ def unfold(sheet: Sheet) -> Table | None:
     return Table(
         body, numbered_apart([*headings, Heading("month")]), [DateColumn(len(headings))], 0
     )
+
+
+def _with_year_column(cells: Cells) -> Cells:
+    """Where each year heads a block of products by months, write it beside their rows."""
+    left = int((cells != "").any(axis=0).argmax())
+    marked = np.hstack([np.full((len(cells), 1), "", dtype=object), cells])
+    year = None
+    for row, line in enumerate(cells):
+        has_values = any(map(is_number, line[left + 1 :])) and not _parts_across(line)
+        if year_of(line[left]):
+            if has_values:
+                return cells
+            year, marked[row, left + 1] = line[left], ""
+        elif year and has_values:
+            marked[row, 0] = year
+    return marked if any(marked[:, 0]) else cells
+
+
+def _refuse_fiscal_years(block: _Block, sheet: Sheet) -> None:
+    steps = np.diff([int(part[1:]) for part in block.parts.values()])
+    if set(steps) == {1, -11}:
+        raise SteelcastError(
+            f"The months in {sheet.place(block.header)} run on past December, so each year spans "
+            "two calendar years. Lay them out from January, or give each month a dated row."
+        )
 
 
 def _parts_across(row: Cells) -> dict[int, str]:

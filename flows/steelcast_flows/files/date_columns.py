@@ -1,7 +1,7 @@
 """Finding the columns that date a table's rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,23 +13,28 @@ from steelcast_flows.files.date_order import (
     possible_dates,
     usual_day_share,
 )
-from steelcast_flows.files.dates import is_date, part_of_year, readings, year_of
+from steelcast_flows.files.dates import is_date, part_of_year, readings, without_footnote, year_of
 from steelcast_flows.files.numbers import is_missing, is_number
 from steelcast_flows.files.sheet import Cell, Cells, sample_of, text_of
 
 _SAMPLE_ROWS = 150
 _FIRST_COLUMNS, _LAST_COLUMNS = 60, 5
+_FISCAL = frozenset({"fiscal", "financial", "fy", "mali"})
+_YEAR_AND_NUMBER = re.compile(r"^((?:19|20)\d\d)[-/ ]?([0-5]?\d)$")
+_MOST_IN_A_YEAR = {"M": 12, "Q": 4, "W": 53}
+_WEEKS_IN_A_MONTH = 5
 
 
 @dataclass(frozen=True)
 class DateColumn:
-    """One column of dates, or a column of months or quarters with its year and day beside it."""
+    """One column of dates, or a column of months, quarters or weeks with their year."""
 
     position: int
     year: int | None = None
+    """The column of years: `position` itself if they head its months, as in a pivot table."""
     day: int | None = None
     numbered: str = "M"
-    """What a bare number in the column counts: M for months, Q for quarters."""
+    """What a bare number in the column counts: M for months, Q for quarters, W for weeks."""
 
     @property
     def positions(self) -> list[int]:
@@ -37,8 +42,17 @@ class DateColumn:
 
     def cells_in(self, cells: Cells) -> Cells:
         """One cell for each row, holding its whole date."""
-        if self.year is None:
-            return cells[:, self.position]
+        own = cells[:, self.position]
+        if self.year == self.position:
+            return np.fromiter(_with_years_from_above(own), dtype=object)
+        if self.year is not None:
+            return self._joined(cells)
+        if self.numbered == "M":
+            return own
+        marked = (_YEAR_AND_NUMBER.sub(rf"\1 {self.numbered}\2", text_of(cell)) for cell in own)
+        return np.fromiter(marked, dtype=object)
+
+    def _joined(self, cells: Cells) -> Cells:
         joined, year = [], None
         for row in cells[:, self.positions]:
             # A year is often written only beside its first month.
@@ -54,17 +68,29 @@ class DateColumn:
         return np.array(joined, dtype=object)
 
 
+def _with_years_from_above(cells: Cells) -> Iterator[Cell]:
+    """`2020 Jan`, `Feb`, `Mar`: a month with no year takes that of the last date."""
+    year = None
+    for cell in cells:
+        if year and (part := part_of_year(cell)):
+            yield f"{year} {part}"
+            continue
+        if stamp := readings(cell)[0]:
+            year = stamp.first_day.year
+        yield cell
+
+
 def find_date_columns(cells: Cells) -> list[DateColumn]:
     """The columns that could date the rows, those with most different dates first."""
     sample, width = sample_of(cells, _SAMPLE_ROWS), cells.shape[1]
     searched = [n for n in range(width) if n < _FIRST_COLUMNS or n >= width - _LAST_COLUMNS]
-    found = [DateColumn(n) for n in searched if _holds_dates(sample[:, n])]
-    found += _split_dates(sample[:_SAMPLE_ROWS], searched)
+    by_position = {n: column for n in searched if (column := _whole_dates(sample[:, n], n))}
+    if split := _split_dates(sample[:_SAMPLE_ROWS], searched):
+        by_position[split.position] = split
+    counts = {column: count_dates(column, cells) for column in by_position.values()}
+    varied = sorted((c for c in counts if counts[c] > 1), key=lambda column: -counts[column])
     # A column of years dates the rows only if nothing finer does.
-    found = found or [DateColumn(n) for n in searched if _holds_yearly_dates(sample[:, n])]
-    counts = {column: count_dates(column, cells) for column in found}
-    varied = [column for column in found if counts[column] > 1]
-    return sorted(varied or found, key=lambda column: -counts[column])
+    return varied or [DateColumn(n) for n in searched if _holds_years(sample[:, n])] or list(counts)
 
 
 def count_dates(column: DateColumn, cells: Cells) -> int:
@@ -91,6 +117,28 @@ def _run(cells: Cells, hits: list[bool]) -> tuple[Cell, list[Cell]] | None:
     return (named or above or [""])[-1], list(cells[rows])
 
 
+def _whole_dates(cells: Cells, position: int) -> DateColumn | None:
+    """The column, if it needs no other to date its rows."""
+    found = [_YEAR_AND_NUMBER.match(text_of(cell)) for cell in cells]
+    if run := _run(cells, list(map(bool, found))):
+        years, numbers = zip(*(map(int, match.groups()) for match in found if match), strict=True)
+        if (numbered := _what_is_counted(run[0], years, numbers)) != "M":
+            return DateColumn(position, numbered=numbered)
+    named = [bool(part_of_year(cell)) for cell in cells]
+    if _run(cells, named) and any(readings(cells[max(named.index(True) - 1, 0)])):
+        return DateColumn(position, year=position)
+    return DateColumn(position) if _holds_dates(cells) else None
+
+
+def _what_is_counted(heading: Cell, years: Sequence[int], numbers: Sequence[int]) -> str:
+    """Whether the numbers beside the years count months, quarters or weeks."""
+    if words.mentions(heading, words.WEEK):
+        return "W"
+    only_fours = set(numbers) == {1, 2, 3, 4} and len(set(years)) > 1
+    says_quarter = words.mentions(heading, words.QUARTER) and max(numbers, default=0) <= 4
+    return "Q" if says_quarter or (only_fours and not words.mentions(heading, words.MONTH)) else "M"
+
+
 def _holds_dates(cells: Cells) -> bool:
     if any(hits := [is_date(cell) for cell in cells]) and _run(cells, hits):
         return True
@@ -110,33 +158,44 @@ def _holds_dates(cells: Cells) -> bool:
     )
 
 
-def _holds_yearly_dates(cells: Cells) -> bool:
+def _holds_years(cells: Cells) -> bool:
     run = _run(cells, [bool(year_of(cell)) for cell in cells])
     return run is not None and words.says_only(run[0], words.CALENDAR)
 
 
-def _split_dates(cells: Cells, searched: list[int]) -> Iterator[DateColumn]:
+def _split_dates(cells: Cells, searched: list[int]) -> DateColumn | None:
+    """The first column of years that has months beside it, or failing them weeks or quarters."""
     for year in searched:
-        if not (years := _run(cells[:, year], [bool(year_of(cell)) for cell in cells[:, year]])):
+        if found := list(_parts_beside(cells, year, searched)):
+            return min(found, key=lambda column: "MWQ".index(column.numbered))
+    return None
+
+
+def _parts_beside(cells: Cells, year: int, searched: list[int]) -> Iterator[DateColumn]:
+    """If `year` is a column of years, the columns that divide them, nearest first."""
+    run = _run(cells[:, year], [bool(year_of(cell)) for cell in cells[:, year]])
+    if run is None or words.mentions(run[0], _FISCAL):
+        return
+    years = [year_of(cell) or 0 for cell in run[1]]
+    year_is_named = words.mentions(run[0], words.YEAR)
+    if not year_is_named and any(abs(b - a) > 1 for a, b in pairwise(years)):
+        return
+    for position in sorted(searched, key=lambda n: abs(n - year))[1:]:
+        is_part = [bool(_part(cell, "W")) for cell in cells[:, position]]
+        parts = _run(cells[:, position], is_part)
+        if parts is None or not (year_is_named or any(map(year_of, cells[is_part, year]))):
             continue
-        numbers = [year_of(cell) or 0 for cell in years[1]]
-        year_is_named = words.mentions(years[0], words.YEAR)
-        if not year_is_named and any(abs(b - a) > 1 for a, b in pairwise(numbers)):
+        heading, hits = parts
+        numbers = [number for hit in hits if (number := _bare_number(hit))]
+        spelt = None if numbers else part_of_year(hits[0])
+        numbered = spelt[0] if spelt else _what_is_counted(heading, years, numbers)
+        if numbered == "W" and max(numbers, default=0) <= _WEEKS_IN_A_MONTH:
             continue
-        for position in sorted(searched, key=lambda n: abs(n - year))[1:]:
-            is_part = [bool(_part(cell, "M")) for cell in cells[:, position]]
-            parts = _run(cells[:, position], is_part)
-            if parts is None or not any(map(year_of, cells[is_part, year])):
-                continue
-            heading, hits = parts
-            named = words.mentions(heading, words.MONTH | words.QUARTER | words.PERIOD)
-            spelt = all(map(part_of_year, hits))
-            counted = abs(position - year) == 1 and len({_part(hit, "M") for hit in hits}) == 12
-            repeats_years = 2 * len(set(numbers)) <= len(hits)
-            if (named and year_is_named) or ((named or spelt or counted) and repeats_years):
-                numbered = "Q" if words.mentions(heading, words.QUARTER) else "M"
-                yield DateColumn(position, year, _day_column(cells, searched), numbered)
-                return
+        named = words.mentions(heading, words.MONTH | words.QUARTER | words.WEEK | words.PERIOD)
+        counted = abs(position - year) == 1 and set(numbers) == set(range(1, 13))
+        repeats_years = 2 * len(set(years)) <= len(hits) and len(set(hits)) > 1
+        if (named and year_is_named) or ((named or spelt or counted) and repeats_years):
+            yield DateColumn(position, year, _day_column(cells, searched), numbered)
 
 
 def _day_column(cells: Cells, searched: list[int]) -> int | None:
@@ -148,6 +207,10 @@ def _day_column(cells: Cells, searched: list[int]) -> int | None:
 
 
 def _part(cell: Cell, numbered: str) -> str | None:
-    if match := re.fullmatch(r"0*([1-9]|1[0-2])(?:\.0)?", text_of(cell)):
-        return numbered + match[1]
-    return part_of_year(cell)
+    number = _bare_number(cell)
+    return f"{numbered}{number}" if 0 < number <= _MOST_IN_A_YEAR[numbered] else part_of_year(cell)
+
+
+def _bare_number(cell: Cell) -> int:
+    match = re.fullmatch(r"0*(\d\d?)(?:\.0)?", without_footnote(cell))
+    return int(match[1]) if match else 0

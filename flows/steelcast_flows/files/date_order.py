@@ -2,43 +2,20 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from steelcast.arrays import Ints, Mask
-from steelcast_flows.files.dates import A_DAY, A_MONTH, A_QUARTER, ORDERS, readings
+from steelcast.arrays import Mask
+from steelcast_flows.files.dates import A_DAY, A_MONTH, A_QUARTER, ORDERS, Dates, Days, readings
+from steelcast_flows.files.mangled_dates import how_mangled
 from steelcast_flows.files.sheet import Cells, quoted, text_of
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import DateOrder
 
-Days = NDArray[np.datetime64]
-
 _IN_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 # A regular calendar has this share of its dates: working days are 5 in 7, less holidays.
 _FULL_ENOUGH = 0.6
-
-
-@dataclass(frozen=True)
-class Dates:
-    days: Days
-    """The first day of what each row stands for, or NaT if it has no date."""
-    spans: Ints
-    """The months that each row stands for; 0 for a day."""
-
-    @property
-    def known(self) -> Mask:
-        return ~np.isnat(self.days)
-
-    @property
-    def months(self) -> Days:
-        return self.days.astype("datetime64[M]")
-
-    def take(self, rows: Ints | Mask) -> "Dates":
-        return Dates(self.days[rows], self.spans[rows])
 
 
 def read_dates(cells: Cells, order: DateOrder | None, place: Callable[[int], str]) -> Dates:
@@ -61,10 +38,10 @@ def read_dates(cells: Cells, order: DateOrder | None, place: Callable[[int], str
                     f"Pass --date-order {order} for {_IN_WORDS[order]}, "
                     f"or --date-order {rival} for {_IN_WORDS[rival]}."
                 )
-        if (swapped := _swapped_by_spreadsheet(distinct, by_order[order])).any():
+        if cause := how_mangled(distinct, by_order[order]):
             raise SteelcastError(
-                f"{locate(swapped)} and others like it look as if a spreadsheet had swapped day "
-                f"and month. Import them again or, if they are right, pass --date-order {order}."
+                f"{locate(dated)} and the dates after it look as if {cause}. Write them in full, "
+                f"like 2024-01-31, or if they are right, pass --date-order {order}."
             )
     if (misfits := dated & ~by_order[order].known).any():
         raise SteelcastError(
@@ -136,21 +113,3 @@ def _with_octobers(cells: Cells) -> Cells:
     if not any(re.fullmatch(r"\d{4}[.,]0\d", text_of(cell)) for cell in cells[:100]):
         return cells
     return np.array([re.sub(r"^\d{4}[.,]1$", r"\g<0>0", text_of(c)) for c in cells], dtype=object)
-
-
-def _swapped_by_spreadsheet(cells: Cells, dates: Dates) -> Mask:
-    """Real dates with the marks of having been imported in the wrong order.
-
-    Either the first of each month became the 1st to 12th of January, or days up to the 12th were
-    converted and the later ones left as text.
-    """
-    real = np.array([isinstance(cell, date) for cell in cells], dtype=bool) & dates.known
-    day = (dates.days - dates.months).astype(int) + 1
-    month = dates.months.astype(int) % 12 + 1
-    text = dates.known & ~real & (dates.spans == A_DAY)
-    if real.sum() < 6 or day[real].max() > 12 or len(set(day[real])) < 3:
-        return np.zeros_like(real)
-    only_januaries = (month[real] == 1).all() and len(np.unique(dates.months[real])) > 1
-    half_converted = text.sum() >= 6 and day[text].min() > 12
-    suspects: Mask = real & (day != month) & (only_januaries or half_converted)
-    return suspects

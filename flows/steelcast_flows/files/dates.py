@@ -2,21 +2,51 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from steelcast.arrays import Ints, Mask
 from steelcast_flows.files.sheet import Cell, text_of
-from steelcast_flows.files.words import (
-    QUARTER,
-    filler_words,
-    month_numbers,
-    words_of,
-)
+from steelcast_flows.files.words import QUARTER, WEEK, filler_words, month_numbers, words_of
 from steelcast_schemas.reading import DateOrder
 
 # The months that a date stands for.
 A_DAY, A_MONTH, A_QUARTER, A_YEAR = 0, 1, 3, 12
+
+
+Days = NDArray[np.datetime64]
+
+
+@dataclass(frozen=True)
+class Dates:
+    days: Days
+    """The first day of what each row stands for, or NaT if it has no date."""
+    spans: Ints
+    """The months that each row stands for; 0 for a day."""
+
+    @property
+    def known(self) -> Mask:
+        return ~np.isnat(self.days)
+
+    @property
+    def months(self) -> Days:
+        return self.days.astype("datetime64[M]")
+
+    @property
+    def day_numbers(self) -> Ints:
+        return (self.days - self.months).astype(np.int64) + 1
+
+    @property
+    def month_numbers(self) -> Ints:
+        return self.months.astype(np.int64) % A_YEAR + 1
+
+    def take(self, rows: Ints | Mask) -> "Dates":
+        return Dates(self.days[rows], self.spans[rows])
 
 
 class Stamp(NamedTuple):
@@ -33,7 +63,8 @@ _CENTURY_PIVOT = 50
 _EXCEL_EPOCH, _EXCEL_DAYS = date(1899, 12, 30), range(10_000, 80_000)
 _UNIX_EPOCH = date(1970, 1, 1)
 _LONGEST_DATE = 60
-_TIME = re.compile(r"(?:T|,? +)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AaPp][Mm])? ?[-+:\dA-Z]*$")
+_TIME = re.compile(r"(?:T|,? +|(?<=\d{4}):)\d\d?:\d\d\b.*")
+_RANGE = re.compile(r" (?:[-–]|to) ")
 _FOOTNOTE = re.compile(r"\s*(?:\*+|\(\w{1,4}\.?\)|\[\w+\])$|^'|^=?\"|\"$")
 # Could as well be a price, a code or a size.
 _DOUBTFUL = re.compile(r"\d+(?:[.,]\d+)?|\d\d?[-/]\d\d")
@@ -63,10 +94,14 @@ def year_of(cell: Cell) -> int | None:
     return stamp.first_day.year if stamp and stamp.span == A_YEAR else None
 
 
+def without_footnote(cell: Cell) -> str:
+    return _FOOTNOTE.sub("", text_of(cell))
+
+
 @lru_cache(maxsize=4096)
 def part_of_year(cell: Cell) -> str | None:
     """`M1` to `M13` or `Q1` to `Q4`, for a cell such as `Ocak`, `M01` or `2nd quarter`."""
-    words = words_of(_FOOTNOTE.sub("", text_of(cell)))
+    words = words_of(without_footnote(cell))
     if not 0 < len(words) <= 3:
         return None
     numbers = [int(word) for word in words if word.isdecimal()]
@@ -74,7 +109,7 @@ def part_of_year(cell: Cell) -> str | None:
     months = {month_numbers().get(name) for name in names}
     if len(months) == 1 and (month := months.pop()) and numbers in ([], [month]):
         return f"M{month}"
-    if names == ["m"] and len(numbers) == 1 and 1 <= numbers[0] <= 13:
+    if names in (["m"], ["ay"]) and len(numbers) == 1 and 1 <= numbers[0] <= 13:
         return f"M{numbers[0]}"
     numbers += [_ROMAN[name] for name in names if name in _ROMAN]
     marks = set(names) - set(_ROMAN) - {"st", "nd", "rd", "th"}
@@ -90,12 +125,14 @@ def _text_readings(text: str) -> Readings:
         return _certain(_from_number(text.replace(",", ".")))
     if not re.search(r"\d\d", text) or re.search(r"[^-–\w\s/.,:'’]|\d{5}", text):
         return NO_DATE
+    if len(ends := _RANGE.split(text)) == 2 and any(last := _range_end(*ends)):
+        return last
     words = words_of(text)
     numbers = [word for word in words if word.isdecimal()]
     names = [word for word in words if not word.isdecimal()]
     if not names or set(names) <= set("年月日"):
         return NO_DATE if re.search(r"^-|,", text) else _from_numerals(numbers)
-    if stamp := _from_year_and_part(words):
+    if stamp := _from_year_and_part(words) or _from_week(numbers, names):
         return _certain(stamp)
     months = [month_numbers()[name] for name in names if name in month_numbers()]
     if len(set(months)) != 1 or not set(names) - month_numbers().keys() <= filler_words():
@@ -127,8 +164,9 @@ def _from_number(text: str) -> Stamp | None:
             return _stamp(int(whole[:4]), int(whole[4:6]), int(whole[6:]))
         case 9 | 10 | 12 | 13:
             seconds = int(whole) // (1000 if len(whole) > 10 else 1)
-            # The nearest midnight, since Unix time shifts a local one by the time zone.
-            return Stamp(_UNIX_EPOCH + timedelta(round(seconds / 86_400)), A_DAY)
+            # East of Greenwich, a local midnight is a whole or half hour of the evening before.
+            ahead = timedelta(hours=0 if seconds % 1800 else 9)
+            return Stamp(_UNIX_EPOCH + (timedelta(seconds=seconds) + ahead), A_DAY)
     return None
 
 
@@ -162,6 +200,28 @@ def _from_year_and_part(words: list[str]) -> Stamp | None:
             span = A_MONTH if part[0] == "M" else A_QUARTER
             return Stamp(date(_year(year), (number - 1) * span + 1, 1), span)
     return None
+
+
+def _from_week(numbers: list[str], names: list[str]) -> Stamp | None:
+    """2020-W05 or Week 5 2020, as its Thursday: the day that puts an ISO week in a month."""
+    if len(numbers) != 2 or not set(names) <= WEEK | {"w"}:
+        return None
+    week, year = sorted(map(int, numbers))
+    try:
+        return Stamp(date.fromisocalendar(year, week, 4), A_DAY) if year in _YEARS else None
+    except ValueError:
+        return None
+
+
+def _range_end(first: str, last: str) -> Readings:
+    """The last day of a range of a month or less: 06.01.2020 - 10.01.2020."""
+    dmy, mdy, ymd = (
+        end
+        if start and end and end.span == A_DAY and 0 <= (end.first_day - start.first_day).days <= 31
+        else None
+        for start, end in zip(_text_readings(first), _text_readings(last), strict=True)
+    )
+    return dmy, mdy, ymd
 
 
 def _year(digits: str) -> int:

@@ -51,11 +51,13 @@ def naming_row(header: Cells, value_columns: list[int], date_columns: list[int])
     def merit(row: int) -> tuple[bool, bool, bool, int, int]:
         filled = [cell for cell in header[row, value_columns] if cell != ""]
         corner = [text_of(cell) for cell in header[row, date_columns or [0]]]
+        # Numbers can be names beside `Month`, but not beside `Collection month`.
+        names_dates = words.says_only if all(map(is_number, filled)) else words.mentions
         return (
             not _is_units(filled) and not corner[0].endswith(":"),
             2 * len(filled) >= len(value_columns),
-            any(words.mentions(cell, words.CALENDAR) for cell in corner),
-            len({cell for cell in filled if not is_number(cell)}),
+            any(names_dates(cell, words.CALENDAR) for cell in corner),
+            len({cell for cell in filled if isinstance(cell, str) and not is_number(cell)}),
             row,
         )
 

@@ -1,6 +1,7 @@
 """Finding the table in a sheet: which way it runs, and where titles end and data begin."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def find_table(sheet: Sheet, options: ReadOptions) -> Table:
     """The table with one row for each date, however the sheet lays it out."""
     if options.header_row:
         sheet = sheet.take(sheet.lines >= options.header_row)
-    if not any(map(is_number, sheet.cells.flat)):
+    if not any(map(is_number, chain.from_iterable(sheet.cells))):
         raise SteelcastError(
             "It holds no numbers. Check the export, or set --delimiter, --sheet or --header-row."
         )
@@ -33,6 +34,8 @@ def find_table(sheet: Sheet, options: ReadOptions) -> Table:
         return table
     top = sheet.take(slice(_TITLE_ROWS)).transposed()
     across = find_date_columns(top.cells)
+    if dates_down < 2 and not (across and count_dates(across[0], top.cells) > 1):
+        across = _years_across(sheet)
     if across and count_dates(across[0], top.cells) > max(dates_down, 1):
         return _turned(sheet, across[0], options)
     return _table(sheet, down, header_is_first=options.header_row is not None)
@@ -41,6 +44,17 @@ def find_table(sheet: Sheet, options: ReadOptions) -> Table:
 def _is_yearly(column: DateColumn, sheet: Sheet) -> bool:
     cells = column.cells_in(sheet.cells[: 3 * _TITLE_ROWS])
     return all(year_of(cell) for cell in cells if any(readings(cell)))
+
+
+def _years_across(sheet: Sheet) -> list[DateColumn]:
+    """The header of the World Bank's indicators: labels, then one year after another."""
+    for row, cells in enumerate(sheet.cells[:_TITLE_ROWS]):
+        years = [year for cell in cells if (year := year_of(cell))]
+        if len(years) > 2 and set(np.diff(years)) == {1} and not is_number(cells[0]):
+            return [DateColumn(row)]
+        if sum(map(is_number, cells)) > 2:
+            break
+    return []
 
 
 def _turned(sheet: Sheet, dates: DateColumn, options: ReadOptions) -> Table:

@@ -1,6 +1,8 @@
 """From a table's dated rows to one value a month."""
 
+from bisect import bisect
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -8,64 +10,83 @@ import pandas as pd
 
 from steelcast.arrays import Floats, Ints, Mask
 from steelcast_flows.files import averaging
-from steelcast_flows.files.date_order import Dates
-from steelcast_flows.files.dates import A_MONTH, A_QUARTER, A_YEAR
-from steelcast_flows.files.rows import date_column_of, dated_rows, rows_where
-from steelcast_flows.files.series import Series, named_series, values_of
+from steelcast_flows.files.date_choice import date_column_for, table_starts
+from steelcast_flows.files.dates import A_DAY, A_MONTH, A_QUARTER, A_YEAR, Dates
+from steelcast_flows.files.rows import dated_rows, rows_where
+from steelcast_flows.files.series import Series, require_values, values_of
 from steelcast_flows.files.table import Table
-from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions
 
 _FEWEST_TO_SHOW_SPACING = 3
 
 
+@dataclass(frozen=True)
+class MonthlyFile:
+    table: pd.DataFrame
+    """Floats by month, with every month from the first to the last."""
+    notices: tuple[str, ...] = ()
+    quarterly: frozenset[str] = frozenset()
+    """The columns with one value a quarter, filed under its last month."""
+
+
 def monthly_table(
+    table: Table,
+    chosen: Sequence[Series],
+    options: ReadOptions,
+    today: date | None,
+    notices: list[str],
+) -> MonthlyFile:
+    today = today or date.today()
+    starts = table_starts(table, options)
+    side_by_side: dict[int, list[Series]] = {}
+    for series in chosen:
+        side_by_side.setdefault(bisect(starts, series.position), []).append(series)
+    frames, quarterly = zip(
+        *(_by_month(table, group, options, today, notices) for group in side_by_side.values()),
+        strict=True,
+    )
+    frame = pd.concat(frames, axis="columns")[[series.name for series in chosen]]
+    filled = frame.index[frame.notna().to_numpy().any(axis=1)]
+    ordinals = np.arange(filled.min(), filled.max() + 1)
+    months = pd.PeriodIndex.from_ordinals(ordinals, freq="M", name="month")
+    frame = frame.reindex(ordinals).set_axis(months)
+    return MonthlyFile(frame, tuple(dict.fromkeys(notices)), frozenset().union(*quarterly))
+
+
+def _by_month(
     table: Table, chosen: Sequence[Series], options: ReadOptions, today: date, notices: list[str]
 ) -> tuple[pd.DataFrame, frozenset[str]]:
-    """The chosen series on an unbroken calendar of months, and which of them are quarterly."""
+    """Series that share their dates, indexed by month ordinal."""
     names = [series.name for series in chosen]
-    column = date_column_of(table, options, notices)
     wanted = [series.position for series in chosen]
+    column = date_column_for(wanted[0], table, options, notices)
     table, all_dates = dated_rows(table, column, wanted, options, notices)
-    kept = rows_where(table, options.where)
+    kept = rows_where(table, options.where, notices)
     table, dates = table.take(kept), all_dates.take(kept)
     future = dates.days > np.datetime64(today)
     _note_future(table.take(future), wanted, today, notices)
     table, dates = table.take(~future), dates.take(~future)
 
-    values = values_of(table, chosen, options)
-    _require_values(names, values, "up to today" if future.any() else "")
-    kept = _finest_rows(dates, values, notices)
+    values = values_of(table, chosen, options, notices)
+    require_values(names, values, "up to today" if future.any() else "")
+    daily = averaging.dated_within_months(all_dates)
+    kept = _finest_rows(dates, values, daily, notices)
     table, dates, values = table.take(kept), dates.take(kept), values[kept]
 
-    daily = averaging.dated_within_months(all_dates)
-    if not (options.weight or options.average):
-        averaging.refuse_repeats(table, dates.days if daily else dates.months, values, names, daily)
-    weights = _weights(table, options, notices)
-    frame = averaging.monthly_means(dates.months, values, weights).set_axis(names, axis="columns")
-    if daily or options.weight or options.average:
-        _note_averaging(table, chosen, values, options, notices)
-    frame, quarterly = _filed_under_last_month(frame, int(dates.spans.max()), daily, notices)
+    frame = averaging.monthly_means(table, chosen, dates, values, daily, options, notices)
+    purchases = bool(options.weight or options.average)
+    frame, quarterly = _filed_under_last_month(frame, int(dates.spans.max()), purchases, notices)
     if not options.last_month_complete:
         frame = _without_current_month(frame, today, notices)
         whole_log = all_dates.days[all_dates.days <= np.datetime64(today)]
         if daily and (not options.where or averaging.stops_early(whole_log)):
             frame = _without_short_months(frame, dates, values, notices)
-    _require_values(names, frame.to_numpy(), "in a finished month (see --last-month-complete)")
-    filled = frame.index[frame.notna().to_numpy().any(axis=1)]
-    ordinals = np.arange(filled[0], filled[-1] + 1)
-    months = pd.PeriodIndex.from_ordinals(ordinals, freq="M", name="month")
-    return frame.reindex(ordinals).set_axis(months), quarterly
+    require_values(names, frame.to_numpy(), "in a finished month (see --last-month-complete)")
+    return frame, quarterly
 
 
 def _month(ordinal: int) -> str:
     return str(np.datetime64(int(ordinal), "M"))
-
-
-def _require_values(names: list[str], values: Floats, when: str) -> None:
-    if (empty := np.isnan(values).all(axis=0)).any():
-        what = f"Column '{names[int(empty.argmax())]}' has no values {when}".strip()
-        raise SteelcastError(f"{what}. Check the file, or choose another column.")
 
 
 def _note_future(future: Table, wanted: list[int], today: date, notices: list[str]) -> None:
@@ -77,48 +98,19 @@ def _note_future(future: Table, wanted: list[int], today: date, notices: list[st
         )
 
 
-def _finest_rows(dates: Dates, values: Floats, notices: list[str]) -> Mask:
-    """The rows with a value, less yearly and quarterly figures set among finer ones."""
-    filled: Mask = ~np.isnan(values).all(axis=1)
+def _finest_rows(dates: Dates, values: Floats, daily: bool, notices: list[str]) -> Mask:
+    """The rows with a value, less the figures for longer periods that are set among them."""
+    filled = np.any(~np.isnan(values), axis=1)
     coarse = filled & (dates.spans > max(dates.spans[filled].min(), A_MONTH))
+    if daily and (monthly := filled & (dates.spans == A_MONTH)).any():
+        coarse |= monthly & np.isin(dates.months, dates.months[filled & (dates.spans == A_DAY)])
     if coarse.any():
-        notices.append(f"Left out {coarse.sum()} figures for whole years or quarters.")
+        notices.append(f"Left out {coarse.sum()} figures that sum up a year, quarter or month.")
     return filled & ~coarse
 
 
-def _weights(table: Table, options: ReadOptions, notices: list[str]) -> Floats | None:
-    if not options.weight:
-        return None
-    weights = values_of(table, named_series(table, [options.weight], options, notices), options)
-    _require_values([options.weight], np.where(weights > 0, weights, np.nan), "above zero")
-    for odd, what in (
-        (np.isnan(weights[:, 0]), f"with no '{options.weight}' were left out"),
-        (weights[:, 0] < 0, f"with a negative '{options.weight}' were netted off as returns"),
-    ):
-        if odd.any():
-            place = table.body.place(int(odd.argmax()))
-            notices.append(f"Rows {what}: {odd.sum()}, the first in {place}.")
-    return weights[:, 0]
-
-
-def _note_averaging(
-    table: Table, chosen: Sequence[Series], values: Floats, options: ReadOptions, notices: list[str]
-) -> None:
-    how = f"weighted by '{options.weight}'" if options.weight else "each counting the same"
-    notices.append(f"Averaged {len(values):,} rows to months, {how}.")
-    if not any(series.label for series in chosen):
-        averaging.note_mixed_labels(table, notices)
-    zeros = (values == 0) & ~(values < 0).any(axis=0)
-    if zeros.any():
-        row, position = np.argwhere(zeros)[0]
-        notices.append(
-            f"'{chosen[position].name}' is 0 in {table.body.place(row)}, which lowers that month's "
-            "average. If 0 means no price, pass --missing 0."
-        )
-
-
 def _filed_under_last_month(
-    frame: pd.DataFrame, span: int, daily: bool, notices: list[str]
+    frame: pd.DataFrame, span: int, purchases: bool, notices: list[str]
 ) -> tuple[pd.DataFrame, frozenset[str]]:
     """Move quarterly and yearly values to their period's last month, before which none is known."""
     ordinals, values = frame.index.to_numpy(), frame.to_numpy()
@@ -128,7 +120,7 @@ def _filed_under_last_month(
     for position, name in enumerate(frame.columns):
         present = ~np.isnan(values[:, position])
         months = ordinals[present]
-        own = span if span > A_MONTH else A_MONTH if daily else _spacing(months)
+        own = span if span > A_MONTH else A_MONTH if purchases else _spacing(months)
         filed[months - months % own + own - 1 - calendar[0], position] = values[present, position]
         by_span.setdefault(own, []).append(name)
     for own, period in ((A_QUARTER, "quarter"), (A_YEAR, "year")):

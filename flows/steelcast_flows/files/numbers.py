@@ -5,12 +5,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast_flows.files.sheet import Cell, Cells, quoted, sample_of, text_of
@@ -84,17 +85,23 @@ class NumberReader:
     """Every column that is not a date."""
     delimiter: str | None
     options: ReadOptions
+    guesses: list[str] = field(default_factory=list)
+    """A notice for each column whose decimal mark was taken on trust."""
 
     def read(self, cells: Cells, name: str, place: Callable[[int], str]) -> Floats:
         """The column's values, with NaN where one is missing."""
-        rows = np.flatnonzero(cells != "")
+        # A log repeats its prices, so each different cell is read once.
+        codes, distinct = pd.factorize(cells)
+        kept = distinct != ""
         if self.options.missing:
-            rows = rows[[text_of(cell) not in self.options.missing for cell in cells[rows]]]
-        values = np.full(len(cells), np.nan)
-        filled = cells[rows]
+            kept &= [text_of(cell) not in self.options.missing for cell in distinct]
+        rows = np.flatnonzero(kept)
+        values = np.full(len(distinct), np.nan)
+        filled = distinct[rows]
 
         def locate(position: int) -> str:
-            return f"{quoted(filled[position])} in column '{name}', {place(rows[position])},"
+            row = int(np.argmax(codes == rows[position]))
+            return f"{quoted(filled[position])} in column '{name}', {place(row)},"
 
         mark = self.options.decimal or _voted_mark(filled) or self._inferred_mark(filled, locate)
         values[rows] = [_bare_value(cell, mark) for cell in filled]
@@ -123,7 +130,7 @@ class NumberReader:
                     f"{locate(firsts[1])} is not in the {kind} of {quoted(filled[firsts[0]])}. "
                     f"Convert the column to one {kind}, or pick rows with --where."
                 )
-        return values
+        return values[codes]
 
     def _inferred_mark(self, cells: Cells, locate: Callable[[int], str]) -> str:
         """The mark of a column in which every separator could be either, as in 1.234."""
@@ -133,10 +140,17 @@ class NumberReader:
         text = cells[doubtful]
         if mark := _mark_by_size(sample_of(cells, 1000)) or self._mark_of_table:
             return mark
-        # What programs write, and dollars or pounds as their users write them.
-        if self.delimiter != ";" and re.fullmatch(r"-?[\d.]+%?|-?[$£] ?[\d,]+", text):
-            return "."
         point, comma = (f"{_readings(text)[mark]:g}" for mark in ".,")
+        # What programs write, and dollars or pounds as their users write them.
+        usual = self.delimiter != ";" and re.fullmatch(r"-?[\d.]+%?|-?[$£] ?[\d,]+", text)
+        # Prices in thousands are round; measurements to three decimals are not.
+        is_round = "." in text and all(cell.endswith("0") for cell in cells if _in_doubt(cell))
+        doubts = [is_round, self.delimiter != ","]
+        if usual and not all(doubts):
+            if any(doubts):
+                guess = f"was read as {point}, not {comma} (see --decimal)."
+                self.guesses.append(f"{locate(doubtful)} {guess}")
+            return "."
         raise SteelcastError(
             f"{locate(doubtful)} could be {point} or {comma}. "
             f"Pass --decimal . for {point}, or --decimal , for {comma}."

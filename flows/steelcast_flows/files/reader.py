@@ -1,7 +1,7 @@
 """From a file to a table, for every command and for the `file` source.
 
 load -> layout (which way the table runs, its header) -> series (the columns asked for)
-     -> rows (data, not totals or notes) -> numbers and dates -> monthly
+     -> rows (data, not totals or notes) -> numbers and dates -> averaging -> monthly
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -13,13 +13,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from steelcast_flows.files.date_columns import DateColumn
-from steelcast_flows.files.date_order import read_dates
-from steelcast_flows.files.headers import find_column, matches
+from steelcast_flows.files.date_choice import date_columns_of
+from steelcast_flows.files.forecast_table import forecast_columns, forecast_table
 from steelcast_flows.files.layout import find_table
 from steelcast_flows.files.load import load_sheets
-from steelcast_flows.files.monthly import monthly_table
-from steelcast_flows.files.rows import date_column_of, dated_rows, plain_rows, rows_where
+from steelcast_flows.files.monthly import MonthlyFile, monthly_table
+from steelcast_flows.files.rows import dated_rows, plain_rows, rows_where
 from steelcast_flows.files.series import (
     Series,
     main_series,
@@ -27,23 +26,9 @@ from steelcast_flows.files.series import (
     numeric_series,
     values_of,
 )
-from steelcast_flows.files.sheet import text_of
 from steelcast_flows.files.table import Table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions
-
-_FORECAST_LABELS = ("target", "model")
-_FORECAST_MONTHS = ("origin", "month")
-_FORECAST_NUMBERS = ("horizon", "forecast", "lo80", "hi80", "lo95", "hi95", "actual")
-
-
-@dataclass(frozen=True)
-class MonthlyFile:
-    table: pd.DataFrame
-    """Floats by month, with every month from the first to the last."""
-    notices: tuple[str, ...] = ()
-    quarterly: frozenset[str] = frozenset()
-    """The columns with one value a quarter, filed under its last month."""
 
 
 @dataclass(frozen=True)
@@ -64,9 +49,9 @@ def read_table(
     """
     options = options or ReadOptions()
     with _opened(path, options, columns, dated=True) as (table, notices):
-        chosen = _series(table, columns, options, notices)
-        frame, quarterly = monthly_table(table, chosen, options, today or date.today(), notices)
-    return MonthlyFile(frame, tuple(notices), quarterly)
+        return monthly_table(
+            table, _series(table, columns, options, notices), options, today, notices
+        )
 
 
 def read_series(
@@ -80,9 +65,7 @@ def read_series(
         return read_table(path, options, [column], today)
     options = options or ReadOptions()
     with _opened(path, options, None, dated=True) as (table, notices):
-        chosen = [main_series(table, options, notices)]
-        frame, quarterly = monthly_table(table, chosen, options, today or date.today(), notices)
-    return MonthlyFile(frame, tuple(notices), quarterly)
+        return monthly_table(table, [main_series(table, options, notices)], options, today, notices)
 
 
 def read_plain(
@@ -92,34 +75,19 @@ def read_plain(
     options = options or ReadOptions()
     with _opened(path, options, columns, dated=False) as (table, notices):
         table = plain_rows(table, notices)
-        table = _oldest_first(table.take(rows_where(table, options.where)), options, notices)
+        table = _oldest_first(
+            table.take(rows_where(table, options.where, notices)), options, notices
+        )
         chosen = _series(table, columns, options, notices)
-        values = values_of(table, chosen, options)
+        values = values_of(table, chosen, options, notices)
     return PlainFile(pd.DataFrame(values, columns=[s.name for s in chosen]), tuple(notices))
 
 
 def read_forecasts(path: Path, options: ReadOptions | None = None) -> pd.DataFrame:
     """Read the long table of forecasts, as it was written or as a spreadsheet saved it again."""
     options = options or ReadOptions()
-    with _opened(path, options, None, dated=False, needs=_forecast_columns) as (table, notices):
-        at = _forecast_columns(table)
-        table, _ = dated_rows(table, DateColumn(at["origin"]), [at["forecast"]], options, notices)
-        table = table.take(rows_where(table, options.where))
-        found: dict[str, object] = {}
-        for name, position in at.items():
-            cells = table.body.cells[:, position]
-            if name in _FORECAST_LABELS:
-                found[name] = [text_of(cell) for cell in cells]
-            elif name in _FORECAST_MONTHS:
-                months = read_dates(cells, options.date_order, table.body.place).months
-                found[name] = pd.PeriodIndex.from_ordinals(months.astype(np.int64), freq="M")
-            else:
-                found[name] = values_of(table, [Series(name, position)], options)[:, 0]
-        frame = pd.DataFrame(found)
-        if (bad := (frame["horizon"] % 1 != 0) | frame["month"].isna()).any():
-            place = table.body.place(int(bad.to_numpy().argmax()))
-            raise SteelcastError(f"The horizon or the month in {place} is not valid. Correct it.")
-    return frame.astype({"horizon": int})
+    with _opened(path, options, None, dated=False, needs=forecast_columns) as (table, notices):
+        return forecast_table(table, options, notices)
 
 
 @contextmanager
@@ -140,7 +108,7 @@ def _opened(
             try:
                 table = find_table(sheet, options)
                 if dated and not table.date_columns:
-                    date_column_of(table, options, [])
+                    date_columns_of(table, options)
                 progress = len(table.body.cells)
                 needs(table)
                 if len(sheets) > 1:
@@ -184,7 +152,7 @@ def _series(
 def _oldest_first(table: Table, options: ReadOptions, notices: list[str]) -> Table:
     if not (table.date_columns or options.date_column):
         return table
-    column = date_column_of(table, options, []) if options.date_column else table.date_columns[0]
+    column = date_columns_of(table, options)[0]
     # Dates that cannot be settled are no reason to refuse a table that needs none.
     with suppress(SteelcastError):
         table, dates = dated_rows(table, column, table.other_columns, options, notices)
@@ -193,15 +161,3 @@ def _oldest_first(table: Table, options: ReadOptions, notices: list[str]) -> Tab
             notices.append("The rows were put in order of date.")
             return table.take(np.argsort(dates.days, kind="stable"))
     return table
-
-
-def _forecast_columns(table: Table) -> dict[str, int]:
-    """Where the forecast table's columns are. Those of the intervals may be absent."""
-    names = (*_FORECAST_LABELS, "origin", "horizon", "month", *_FORECAST_NUMBERS[1:])
-    present = [name for name in names if matches(name, table.headings)]
-    if absent := [name for name in names if name not in present and name[-1].isalpha()]:
-        raise SteelcastError(
-            f"It lacks the column{'s' * (len(absent) > 1)} {', '.join(absent)}. "
-            "Give a table written by `steelcast backtest --out`."
-        )
-    return {name: find_column(name, table.headings) for name in present}

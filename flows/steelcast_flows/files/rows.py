@@ -9,7 +9,8 @@ import pandas as pd
 from steelcast.arrays import Mask
 from steelcast_flows.files import words
 from steelcast_flows.files.date_columns import DateColumn
-from steelcast_flows.files.date_order import Dates, read_dates
+from steelcast_flows.files.date_order import read_dates
+from steelcast_flows.files.dates import Dates
 from steelcast_flows.files.headers import find_column
 from steelcast_flows.files.numbers import is_missing, is_number
 from steelcast_flows.files.sheet import Cell, Cells, quoted, text_of
@@ -17,44 +18,6 @@ from steelcast_flows.files.table import Table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold, suggest
 from steelcast_schemas.reading import ReadOptions
-
-
-def date_column_of(table: Table, options: ReadOptions, notices: list[str]) -> DateColumn:
-    """The column that the user names, or the only one that the table leaves in question."""
-    found = table.date_columns
-    if options.date_column:
-        position = find_column(options.date_column, table.headings)
-        return next((c for c in found if c.position == position), DateColumn(position))
-    if not found:
-        raise SteelcastError(
-            "No column holds dates. Add one with months such as 2024-01, "
-            "or point to it with --date-column, --header-row or --delimiter."
-        )
-    if len(found) == 1:
-        return found[0]
-    body = table.body
-    months = {
-        column: read_dates(column.cells_in(body.cells), options.date_order, body.place).months
-        for column in found
-    }
-
-    def agree(one: DateColumn, other: DateColumn) -> bool:
-        return bool(np.array_equal(months[one], months[other], equal_nan=True))
-
-    def names(columns: list[DateColumn]) -> str:
-        return ", ".join(f"'{table.name(n)}'" for n in sorted(c.position for c in columns))
-
-    plain = [c for c in found if _says_just_date(table, c.position)] or found
-    if not all(agree(plain[0], other) for other in plain):
-        raise SteelcastError(
-            f"The columns {names(found)} hold different dates. Choose one with --date-column."
-        )
-    chosen = next(column for column in found if agree(plain[0], column))
-    if others := [column for column in found if not agree(chosen, column)]:
-        notices.append(
-            f"Dates are from {names([chosen])}, not {names(others)} (see --date-column)."
-        )
-    return chosen
 
 
 def dated_rows(
@@ -77,11 +40,12 @@ def dated_rows(
             left_out.append(row)
         elif cells[row] == "":
             raise SteelcastError(
-                f"There is a value but no date in {body.place(row)}. Add one or delete the row."
+                f"There is a value but no date in {body.place(row)}. Add one or delete the value."
             )
         else:
+            among = "the header" if body.across else f"column '{table.name(column.position)}'"
             raise SteelcastError(
-                f"{quoted(cells[row])} in column '{table.name(column.position)}', "
+                f"{quoted(cells[row])} in {among}, "
                 f"{body.place(row)}, is not a date. Write it like 2024-01 or 2024-01-31, "
                 "or name another column with --date-column."
             )
@@ -111,7 +75,7 @@ def plain_rows(table: Table, notices: list[str]) -> Table:
     return table.take(kept)
 
 
-def rows_where(table: Table, conditions: Mapping[str, str]) -> Mask:
+def rows_where(table: Table, conditions: Mapping[str, str], notices: list[str]) -> Mask:
     """The rows in which each named column has its value, whatever the case or spacing."""
     kept = np.ones(len(table.body.cells), dtype=bool)
     # Where dates run across, the conditions have already picked the series.
@@ -120,6 +84,11 @@ def rows_where(table: Table, conditions: Mapping[str, str]) -> Mask:
         if not (chosen := kept & rows_labelled(cells, value)).any():
             choices = [text_of(cell) for cell in pd.unique(cells[kept])[:1000] if cell != ""]
             raise SteelcastError(f"No row has {name} = '{value}'. {suggest(value, choices)}")
+        if len(blank := np.flatnonzero(kept & (cells == ""))) and value:
+            notices.append(
+                f"Rows with no '{name}' were left out: {len(blank)}, "
+                f"the first in {table.body.place(blank[0])}."
+            )
         kept = chosen
     return kept
 
@@ -134,10 +103,6 @@ def _label_key(cell: Cell) -> str | float:
     # Folding drops points, which would make a thickness of 1.5 equal to one of 15.
     text = re.sub(r"(?<=\d)[.,](?=\d)", "·", text_of(cell).strip())
     return float(text.replace("·", ".")) if re.fullmatch(r"\d{1,12}(·\d+)?", text) else fold(text)
-
-
-def _says_just_date(table: Table, position: int) -> bool:
-    return any(words.says_only(part, words.CALENDAR) for part in table.headings[position].parts)
 
 
 def _end_of_data(table: Table, column: DateColumn, dated: Mask, notices: list[str]) -> int:
@@ -182,9 +147,11 @@ def _is_total(cell: Cell) -> bool:
 def _is_meant_as_date(cell: Cell) -> bool:
     found = words.words_of(cell)
     names = [word for word in found if not word.isdecimal()]
-    if len(names) > 1 or ": " in text_of(cell):
+    has_number = len(found) > len(names)
+    has_month = bool(names) and names[0] in words.month_numbers()
+    if ": " in text_of(cell):
         return False
-    return len(found) > len(names) or any(name in words.month_numbers() for name in names)
+    return (has_number and has_month) if len(names) > 1 else (has_number or has_month)
 
 
 def _note_left_out(table: Table, rows: list[int], notices: list[str]) -> None:

@@ -1,5 +1,6 @@
 """Which series a table offers, and which of them the user asked for."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,9 +20,14 @@ from steelcast_schemas.reading import ReadOptions
 
 _COUNTER_NAMES = {"", "#", "no", "nr", "n", "t", "i", "id", "index", "row", "obs", "step", "sira"}
 _COUNTER_NAMES |= {"sirano", "unnamed:0"}
+_KINDS = frozenset({"grade", "quality", "material", "product", "code", "thickness", "size"}) | {
+    *("kalite", "malzeme", "urun", "kod", "kodu", "kalinlik", "ebat", "cap", "mm")
+}
 _VALUE_NAMES = ("obsvalue", "value", "observationvalue", "deger")
-_CLOSE_NAMES = ("close", "close*", "close/last", "price", "last", "settle", "simdi", "son")
-_HIGH_NAMES = {"high", "yuksek"}
+_PRICE_NAMES = ("price", "fiyat", "preis", "prix", "precio")
+_CLOSE_NAMES = ("close", "close*", "close/last", "last", "settle")
+_LOCAL_CLOSE_NAMES = ("simdi", "son", "zuletzt", "ultimo", "dernier")
+_HIGH_NAMES = {"high", "yuksek", "hoch", "maximo", "massimo", "plushaut"}
 
 
 class ColumnNeededError(SteelcastError):
@@ -64,9 +70,12 @@ def main_series(table: Table, options: ReadOptions, notices: list[str]) -> Serie
     if len(found) == 1:
         return found[0]
     by_name = {fold(series.name): series for series in found}
-    usual = _VALUE_NAMES if _HIGH_NAMES.isdisjoint(by_name) else _CLOSE_NAMES
-    # In a purchase log, "Value" is the invoice's total.
-    candidates = [by_name[name] for name in usual if name in by_name and not options.weight]
+    if _HIGH_NAMES.isdisjoint(by_name):
+        # Beside a price, or in a purchase log, "Value" is the invoice's total.
+        usual = [*_PRICE_NAMES, *(() if options.weight else _VALUE_NAMES)]
+    else:
+        usual = [*_CLOSE_NAMES, *_LOCAL_CLOSE_NAMES, *_PRICE_NAMES]
+    candidates = [by_name[name] for name in usual if name in by_name]
     candidates += [series for series in found if series.position == table.main_column]
     positions = [series.position for series in found]
     if not candidates:
@@ -86,23 +95,25 @@ def named_series(
     table: Table, names: Sequence[str], options: ReadOptions, notices: list[str]
 ) -> list[Series]:
     """The series that the names mean: columns or, in a long table, labels of rows."""
+    folded = [fold(heading.name) for heading in table.headings]
+    uses = Counter(folded)
+    # Looked up at once, so that naming thousands of columns does not search for each.
+    plain = {folded[n]: n for n in table.other_columns if uses[folded[n]] == 1}
     chosen: dict[str, Series] = {}
     for name in names:
-        series = None if matches(name, table.headings) else _labelled(table, name, options)
-        if series is None:
-            position = find_column(name, table.headings)
+        if (position := plain.get(fold(name))) is not None:
             series = Series(table.name(position), position)
-            if position not in table.other_columns:
-                raise SteelcastError(f"Column '{series.name}' holds dates. Name one of values.")
-            if fold(name) != fold(series.name):
-                notices.append(f"Took '{name}' to mean column '{series.name}'.")
+        else:
+            series = _searched(table, name, options, notices)
         if series.name in chosen:
             raise SteelcastError(f"Column '{series.name}' is named twice. Name it once.")
         chosen[series.name] = series
     return list(chosen.values())
 
 
-def values_of(table: Table, chosen: Sequence[Series], options: ReadOptions) -> Floats:
+def values_of(
+    table: Table, chosen: Sequence[Series], options: ReadOptions, notices: list[str]
+) -> Floats:
     """Rows x series, with NaN where a value is missing."""
     body = table.body
     reader = NumberReader(body.cells[:, table.other_columns[:100]], body.delimiter, options)
@@ -113,17 +124,37 @@ def values_of(table: Table, chosen: Sequence[Series], options: ReadOptions) -> F
             position, label = series.label
             cells = np.where(rows_labelled(body.cells[:, position], label), cells, "")
         values[:, n] = reader.read(cells, series.name, body.place)
+    notices += reader.guesses[:1]
     return values
 
 
+def require_values(names: Sequence[str], values: Floats, when: str) -> None:
+    if (empty := np.isnan(values).all(axis=0)).any():
+        what = f"Column '{names[int(empty.argmax())]}' has no values {when}".strip()
+        raise SteelcastError(f"{what}. Check the file, or choose another column.")
+
+
 def label_columns(table: Table) -> list[int]:
-    """The columns of text, such as a grade or a country."""
+    """The columns of text, such as a country, and those of grades or sizes in figures."""
     cells = table.body.cells
     return [
         position
         for position in table.other_columns[:100]
-        if not holds_numbers(cells[:, position]) and not all(map(is_missing, cells[:, position]))
+        if not all(map(is_missing, cells[:, position]))
+        and (words.says_only(table.name(position), _KINDS) or not holds_numbers(cells[:, position]))
     ]
+
+
+def _searched(table: Table, name: str, options: ReadOptions, notices: list[str]) -> Series:
+    if not matches(name, table.headings) and (series := _labelled(table, name, options)):
+        return series
+    position = find_column(name, table.headings)
+    series = Series(table.name(position), position)
+    if position not in table.other_columns:
+        raise SteelcastError(f"Column '{series.name}' holds dates. Name one of values.")
+    if fold(name) != fold(series.name):
+        notices.append(f"Took '{name}' to mean column '{series.name}'.")
+    return series
 
 
 def _labelled(table: Table, name: str, options: ReadOptions) -> Series | None:
@@ -144,6 +175,8 @@ def _labelled(table: Table, name: str, options: ReadOptions) -> Series | None:
 def _counts_rows_or_time(table: Table, position: int) -> bool:
     heading = table.headings[position]
     name = heading.name if heading.parts else ""
+    if fold(name) == "unixtime":
+        return True
     if not (fold(name) in _COUNTER_NAMES or words.says_only(name, words.CALENDAR)):
         return False
     numbers = pd.to_numeric(pd.Series(table.body.cells[:, position]), errors="coerce").dropna()

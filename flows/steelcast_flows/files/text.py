@@ -99,8 +99,8 @@ def _delimiter_of(text: str) -> str:
 def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Each record with the line on which it starts."""
     # An open quote swallows the rest of the file, which shows in the end mark going missing.
-    stream = io.StringIO(f"{text}\n{_END}", newline=None)
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+    lines = io.TextIOWrapper(io.BytesIO(f"{text}\n{_END}".encode()), "utf-8")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
         for fields in reader:

@@ -14,13 +14,14 @@ YEAR = frozenset({"year", "yr", "yil", "yillar", "sene", "jahr", "annee", "ano",
 MONTH = frozenset({"month", "months", "mon", "mo", "ay", "aylar", "monat", "mois", "mes", "mese"})
 QUARTER = frozenset({"quarter", "qtr", "ceyrek", "quartal", "trimestre"})
 DAY = frozenset({"day", "gun", "tag", "jour", "dia"})
+WEEK = frozenset({"week", "wk", "hafta", "kw", "cw", "woche", "semaine", "yearweek"})
 PERIOD = frozenset({"period", "donem", "donemi", "periode", "periodo"})
 DATE = frozenset({"date", "dates", "datetime", "timestamp", "time", "ds", "tarih", "tarihi"}) | {
-    *("datum", "fecha", "data", "yyyymm", "yearmonth", "observation", "week", "hafta", "origin")
+    *("datum", "fecha", "data", "yyyymm", "yearmonth", "observation", "origin")
 }
-CALENDAR = YEAR | MONTH | QUARTER | DAY | PERIOD | DATE
+CALENDAR = YEAR | MONTH | QUARTER | WEEK | DAY | PERIOD | DATE
 SUMMARY = frozenset({"total", "totals", "subtotal", "sum", "average", "avg", "mean", "annual"}) | {
-    *("median", "min", "max", "minimum", "maximum", "count", "ytd", "result"),
+    *("median", "min", "max", "minimum", "maximum", "count", "ytd", "fy", "result"),
     *("toplam", "toplami", "ortalama", "ortalamasi", "yillik", "summe", "gesamt", "ergebnis"),
 }
 
@@ -61,4 +62,6 @@ def filler_words() -> frozenset[str]:
         for width in ("wide", "abbreviated")
         for name in Locale(language).days["format"][width].values()
     )
-    return frozenset({*weekdays, "st", "nd", "rd", "th", "of", "de", "年", "月", "日"})
+    return frozenset(
+        {*weekdays, "st", "nd", "rd", "th", "of", "de", "yili", "ayi", "年", "月", "日"}
+    )

@@ -28,7 +28,8 @@ def table(dates, header="when"):
         *("%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y %H:%M", "%a %d %b %Y"),
         *("%Y-%m", "%Y/%m", "%m/%Y", "%m.%Y", "%Y.%m", "%Y%m", "%m/%y", "%YM%m", "%Y-M%m"),
         *("%b-%y", "%y-%b", "%b %Y", "%B %Y", "%Y %b", "%b'%y", "%b%y", "%Y-%m*", "%b %Y (p)"),
-        "%YM%m [%YM%m]",
+        *("%YM%m [%YM%m]", "%d%b%Y:00:00:00", "%a %b %d %Y 00:00:00 GMT+0300", "%Y %m. Ay"),
+        "01.%m.%Y - %d.%m.%Y",
     ],
 )
 def test_every_way_of_writing_a_month(read, form, month_end):
@@ -79,7 +80,9 @@ def test_two_readings_are_refused_until_the_option_settles_them(read):
 
 
 @pytest.mark.parametrize("position", [0, 5, 17])
-@pytest.mark.parametrize("typo", ["2020-13", "Mrch 2020", "31/02/2020", "202O-01"])
+@pytest.mark.parametrize(
+    "typo", ["2020-13", "Mrch 2020", "31/02/2020", "202O-01", "Jul 2020 prelim"]
+)
 def test_a_mistyped_date_is_named_wherever_it_is(read, typo, position):
     dates = list(MONTHS.strftime("%Y-%m"))
     dates[position] = typo
@@ -113,6 +116,51 @@ def test_a_quarter_is_filed_under_its_last_month(read, form):
     dates = [form.format(y=2020, q=q, m=3 * q - 2) for q in (1, 2, 3, 4)]
     assert list(read(table(dates))) == ["2020-03", "2020-06", "2020-09", "2020-12"]
     assert "quarterly" in read.notices
+
+
+@pytest.mark.parametrize(("header", "form"), [("when", "{y}-{q}"), ("Yıl;Dönem", "{y};{q}")])
+def test_periods_that_count_to_four_each_year_are_quarters(read, header, form):
+    dates = [form.format(y=y, q=q) for y in (2020, 2021) for q in (1, 2, 3, 4)]
+    assert list(read(table(dates, header)))[2:5] == ["2020-09", "2020-12", "2021-03"]
+
+
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [("when", "%G-W%V"), ("when", "KW %V %G"), ("Week", "%G-%V"), ("Year;Week", "%G;%V")],
+)
+def test_a_week_belongs_to_the_month_of_its_thursday(read, header, form):
+    thursdays = pd.date_range("2020-12-03", "2021-02-25", freq="W-THU")
+    found = read(table(thursdays.strftime(form), header))
+    assert found == {"2020-12": 502.5, "2021-01": 507, "2021-02": 511}
+
+
+def test_unix_time_in_trading_hours_keeps_its_day(read):
+    ends = MONTHS + pd.offsets.MonthEnd(0) + pd.Timedelta(hours=14.5)
+    assert read(table((int(end.timestamp()) for end in ends), "time")) == EXPECTED
+
+
+def test_months_whose_year_a_spreadsheet_took_for_a_day_are_refused(read):
+    rows = [[date(2024, month.month, month.year % 100), 1.5] for month in MONTHS]
+    with pytest.raises(SteelcastError, match="Jan-20 for a day"):
+        read([["month", "price"], *rows])
+
+
+def test_days_with_no_year_are_not_taken_for_years(read):
+    with pytest.raises(SteelcastError, match=r"'05-Jan' in line 2 .*days with no year"):
+        read(table(pd.date_range("2024-01-05", periods=12, freq="W-FRI").strftime("%d-%b")))
+    assert read(table(sorted(MONTHS.strftime("%b-%y")))).keys() == EXPECTED.keys()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Year,Nov,Dec,Jan,Feb\n2020,1,2,3,4\n2021,5,6,7,8",
+        "Fiscal year,Month,price\n2020,Nov,1\n2020,Dec,2\n2020,Jan,3",
+    ],
+)
+def test_fiscal_years_are_not_taken_for_calendar_years(read, content):
+    with pytest.raises(SteelcastError, match="calendar"):
+        read(content)
 
 
 def test_a_year_is_filed_under_december(read):
@@ -153,3 +201,22 @@ def test_two_date_columns_need_the_option(read):
     assert read(content, date_column="delivered") == {"2024-02": 1, "2024-03": 2}
     assert read(content.replace("Ordered", "Date")) == {"2024-01": 1, "2024-02": 2}
     assert "not 'Delivered'" in read.notices
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("Invoice no", "2024-011", "2024-012"),
+        ("Material", "10.01.01", "10.02.03"),
+        ("Due date", "2024-03-20", "2024-04-20"),
+    ],
+)
+def test_the_invoice_date_outranks_other_columns(read, header, first, second):
+    content = f"{header},Invoice date,price\n{first},2024-01-20,1\n{second},2024-02-20,2\n"
+    assert read(content) == {"2024-01": 1, "2024-02": 2}
+
+
+def test_a_period_that_disagrees_with_the_date_needs_the_option(read):
+    content = "Year,Period,Posting date,price\n2023,10,2024-01-20,1\n2023,11,2024-02-20,2\n"
+    with pytest.raises(SteelcastError, match="'Period', 'Posting date' hold different dates"):
+        read(content)

@@ -47,6 +47,15 @@ AS_SAVED = {
     "dates across": "Prices\nproduct,unit,Jan-20,Feb-20,Mar-20,Total\n"
     "ore,USD/t,90,91,92,273\nsteel,USD/t,950.5,1010.25,990,2950.75\nSource: a mill",
     "years above months": ",2019,2020,,\n,Dec,Jan,Feb,Mar\nsteel,,950.5,1010.25,990\nore,1,2,3,4",
+    "pivot table": "Row Labels,steel\n2020,983.58\nQtr1,983.58\nJan,950.5\nFeb,1010.25\nMar,990\n"
+    "Grand Total,983.58",
+    "year with the first month": "month,steel\n2020 Jan,950.5\nFeb,1010.25\nMar,990",
+    "year, quarter and month": "Year,Quarter,Month,steel\n2020,1,1,950.5\n2020,1,2,1010.25\n"
+    "2020,1,3,990",
+    "a block for each year": "2019,Jan,Feb,Mar\nore,1,2,3\n\n2020,Jan,Feb,Mar\nore,4,5,6\n"
+    "steel,950.5,1010.25,990",
+    "label beside its first year": "Sector,Year,Jan,Feb,Mar\nore,2019,1,2,3\n,2020,4,5,6\n"
+    "steel,2019,,,\n,2020,950.5,1010.25,990",
     "long": "month,product,price\n2020-01,Steel,950.5\n2020-01,Ore,90\n2020-02,Steel,1010.25\n"
     "2020-02,Ore,91\n2020-03,Steel,990\n2020-03,Ore,92",
 }
@@ -97,6 +106,15 @@ EXPORTS = {
     "C,Steel,1/31/2020 12:00:00 AM,950.5,Monthly,2/7/2020 1:30:00 PM\n"
     "C,Steel,2/29/2020 12:00:00 AM,1010.25,Monthly,3/6/2020 1:30:00 PM\n"
     "C,Steel,3/31/2020 12:00:00 AM,990,Monthly,4/3/2020 1:30:00 PM",
+    "IndexMundi": "Month\tPrice\tChange\nJan 2020\t950.50\t-\nFeb 2020\t1,010.25\t6.29 %\n"
+    "Mar 2020\t990.00\t-2.00 %",
+    "TUIK database": "|||Endeks|\nAna metal|2020|01-Ocak|950.5|\n||02-Şubat|1010.25|\n"
+    "||03-Mart|990|",
+    "ABS": [
+        *([None, "Steel"], ["Collection Month", 1], ["Series Start", date(2020, 1, 1)]),
+        *(["No. Obs", 3], ["Series ID", "A1X"]),
+        *([date(2020, n, 1), value] for n, value in enumerate(EXPECTED.values(), 1)),
+    ],
     "no header": "2020-01,950.5\n2020-02,1010.25\n2020-03,990",
     "row numbers": ",month,0\n0,2020-01,950.5\n1,2020-02,1010.25\n2,2020-03,990",
 }
@@ -164,6 +182,24 @@ def test_where_picks_a_series_when_dates_run_across(read):
     content = "unit,geo\\TIME_PERIOD\t2020-01\t2020-02\t2020-03\n"
     content += "I21,DE\t1\t2\t3\nPCH,TR\t4\t5\t6\nI21,TR\t950.5\t1010.25\t990"
     assert read(content, where={"geo": "tr", "unit": "I21"}) == EXPECTED
+
+
+def test_world_bank_indicators_have_years_across(read):
+    content = (
+        "Last Updated Date,2024-06-28\n\nCountry Name,Country Code,2020,2021,2022\n"
+        "Turkiye,TUR,1.5,2.5,\nWorld,WLD,3.5,4.5,5.5"
+    )
+    assert read(content, "Türkiye") == {"2020-12": 1.5, "2021-12": 2.5}
+    assert read(content, where={"country code": "WLD"})["2022-12"] == 5.5
+
+
+@pytest.mark.parametrize(("title", "gap"), [("Date", ""), ("Scrap date", ",")])
+def test_tables_side_by_side_keep_their_own_dates(save, title, gap):
+    content = f"Date,steel,{gap}{title},scrap\n" + "".join(
+        f"2020-0{n},{n},{gap}2020-0{n + 1},{10 * n}\n" for n in (1, 2, 3)
+    )
+    table = read_table(save(content), columns=["scrap", "steel"]).table
+    assert table.fillna(0).to_numpy().tolist() == [[0, 1], [10, 2], [20, 3], [30, 0]]
 
 
 def test_sheets_that_all_fit_need_the_option(read):

@@ -92,6 +92,40 @@ def test_several_series_in_one_column_are_not_averaged_together(read, frequency)
     assert set(read(content, where={"geo": "DE"}).values()) == {9}
 
 
+@pytest.mark.parametrize(
+    ("header", "labels"), [("grade", ["304", "316"]), ("a,b", ["x,p", "x,q", "y,p", "y,q"])]
+)
+def test_daily_series_told_apart_by_figures_or_by_two_labels(read, header, labels):
+    days = pd.bdate_range("2024-01-01", "2024-01-31")
+    rows = [f"{day:%F},{label},1.5" for day in days for label in labels]
+    with pytest.raises(SteelcastError, match="pick one series"):
+        read("\n".join([f"date,{header},price", *rows]), "price")
+
+
+def test_prices_in_two_currencies_are_not_averaged(read):
+    content = "date,currency,t,price\n2024-01-05,USD,1,600\n2024-01-31,TRY,1,18000\n"
+    with pytest.raises(SteelcastError, match=r"'USD', 'TRY'.*--where 'currency=USD'"):
+        read(content, "price", weight="t")
+    assert read(content.replace("18000", "620"), "price", weight="t") == {"2024-01": 610}
+
+
+def test_rows_that_lack_the_label_are_mentioned(read):
+    read("month,grade,price\n2024-01,A,1\n2024-02,,2\n", where={"grade": "A"})
+    assert "Rows with no 'grade' were left out: 1, the first in line 3" in read.notices
+
+
+def test_a_months_total_among_its_days_is_left_out(read):
+    content = prices(pd.date_range("2024-01-01", "2024-01-31")) + "Jan 2024,496\nDec 2023,7\n"
+    assert read(content) == {"2023-12": 7, "2024-01": 16}
+
+
+def test_a_quarterly_column_in_a_daily_table_moves_to_the_quarters_end(read):
+    days = pd.date_range("2023-01-01", "2023-09-30")
+    rows = [f"{day:%F},1.5,{day.month if day.is_quarter_start else ''}" for day in days]
+    found = read("\n".join(["date,rate,gdp", *rows]), "gdp")
+    assert found == {"2023-03": 1, "2023-06": 4, "2023-09": 7}
+
+
 def test_a_zero_among_daily_prices_is_mentioned(read):
     content = prices(pd.bdate_range("2024-01-01", "2024-01-31")).replace("-01,1\n", "-01,0\n")
     assert read(content)["2024-01"] < read(content, missing=("0",))["2024-01"]

@@ -61,6 +61,7 @@ def test_workbook_errors(read):
     ("content", "point", "comma"),
     [
         (table("18.500", "19.250"), 18.5, 18500),
+        (table("18.500", "19.250", delimiter="\t"), 18.5, 18500),
         (table("1,234", "1,250"), 1234, 1.234),
         (table("1,234", "1,250", delimiter=","), 1234, 1.234),
     ],
@@ -87,6 +88,11 @@ def test_two_readings_are_refused_until_the_option_settles_them(read, content, p
 )
 def test_the_column_and_then_the_table_settle_the_mark(read, content, first):
     assert read(content, "price")["2020-01"] == first
+
+
+def test_a_point_taken_on_trust_is_mentioned(read):
+    assert read(table("258.678", "259.101", delimiter="\t"))["2020-01"] == 258.678
+    assert "was read as 258.678, not 258678" in read.notices
 
 
 def test_a_cell_with_the_other_mark_is_named(read):
