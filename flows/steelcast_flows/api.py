@@ -1,10 +1,10 @@
 """The monthly run, from Python."""
 
 import os
-from collections.abc import Sequence
-from contextlib import ExitStack
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import date
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, cast
@@ -16,7 +16,8 @@ from steelcast_flows.steps.run import Run
 if TYPE_CHECKING:
     from steelcast_flows.steps.summary import RunSummary
 
-_FLOW_MODULE = "steelcast_flows.monthly"
+# Imported while the embedded server starts, which takes about as long.
+_SLOW_IMPORTS = ("steelcast_flows.monthly", "steelcast_flows.tracking.database")
 
 
 def run(
@@ -43,19 +44,31 @@ def run(
     checked = Run(**request)
     checked.workspace.has_store()
     with ExitStack() as stack:
-        if dry_run:
-            home = Path(stack.enter_context(TemporaryDirectory(prefix="steelcast-")))
-        else:
-            stack.enter_context(checked.workspace.lock())
-            home = checked.workspace.root / ".prefect"
+        home = stack.enter_context(_prefect_home(checked))
         # Prefect would print a traceback for every error that the caller gets as one line.
         settings = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
         if not os.environ.get("PREFECT_API_URL"):
             settings["PREFECT_HOME"] = str(home)
         stack.enter_context(variables(**settings))
-        stack.enter_context(prefect_server(home, meanwhile=lambda: import_module(_FLOW_MODULE)))
+        stack.enter_context(prefect_server(home, meanwhile=_SLOW_IMPORTS))
 
         from steelcast_flows.monthly import monthly
 
         request["as_of"] = as_of and checked.as_of
         return cast("RunSummary", monthly(**request))
+
+
+@contextmanager
+def _prefect_home(run: Run) -> Iterator[Path]:
+    """A folder for this run alone. A dry run, or a first one that stores nothing, leaves none."""
+    if run.dry_run:
+        with TemporaryDirectory(prefix="steelcast-") as folder:
+            yield Path(folder)
+        return
+    home = run.workspace.root / ".prefect"
+    with run.workspace.lock():
+        try:
+            yield home
+        finally:
+            if not run.workspace.has_store():
+                shutil.rmtree(home, ignore_errors=True)

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psutil
 
 
 def free_port():
@@ -19,6 +20,13 @@ def free_port():
 
 def program(name):
     return Path(sys.executable).with_name(name)
+
+
+def is_alive(process):
+    """A container may have nobody to collect an orphan that has ended."""
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def wait_for(condition, seconds=300):

@@ -1,6 +1,5 @@
 """What a run prints when it ends."""
 
-import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -39,9 +38,7 @@ def _print_summary(summary: RunSummary) -> None:
     if len(summary.reports) <= _MOST_IN_FULL:
         for report in summary.reports.values():
             say(f"Report: {report}")
-    tracker = workspace.tracker
-    command = f"steelcast ui --workspace {shlex.quote(str(workspace.root))}"
-    say(f"MLflow UI: {tracker.address}" + ("" if tracker.is_server else f", after `{command}`"))
+    say(f"MLflow UI: {workspace.tracker.where(workspace.tracker.address)}")
 
 
 def _print_a_line_each(summary: RunSummary) -> None:

@@ -4,8 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -24,13 +25,11 @@ _SERVER_SETTINGS = {
 
 
 @contextmanager
-def prefect_server(
-    home: Path, meanwhile: Callable[[], object] = lambda: None, port: int = 0
-) -> Iterator[str]:
+def prefect_server(home: Path, meanwhile: Iterable[str] = (), port: int = 0) -> Iterator[str]:
     """Use `PREFECT_API_URL` if it is set; otherwise serve on loopback from the folder `home`.
 
-    Gives the API's URL. `meanwhile` is called while the server starts. With a `port`, the server
-    also runs schedules and shows its UI.
+    Gives the API's URL. The modules in `meanwhile` are imported while the server starts. With a
+    `port`, it also runs schedules and shows its UI.
     """
     prepare()
     if url := os.environ.get("PREFECT_API_URL"):
@@ -45,7 +44,8 @@ def prefect_server(
     home.mkdir(parents=True, exist_ok=True)
     started.unlink(missing_ok=True)
     with _child_process(home, port) as url:
-        meanwhile()
+        for module in meanwhile:
+            import_module(module)
         try:
             httpx.get(f"{url}/health", timeout=_STARTUP_SECONDS, trust_env=False).raise_for_status()
         except httpx.HTTPError:
@@ -93,6 +93,11 @@ def _client_of(url: str) -> Iterator[None]:
     with temporary_settings({PREFECT_API_URL: url}):
         try:
             yield
+        except httpx.HTTPError as error:
+            raise SteelcastError(
+                f"The Prefect server failed during the run ({type(error).__name__}). What was "
+                "issued is kept. Check the server and its disk's space, then run again."
+            ) from None
         finally:
             # Task runs and logs are sent in the background, and would be lost at exit.
             EventsWorker.drain_all(timeout=_SHUTDOWN_SECONDS)

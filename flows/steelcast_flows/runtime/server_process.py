@@ -4,6 +4,7 @@ It prints its port, and lives only while its standard input is open. The system 
 however the parent ends, so even SIGKILL leaves no orphan.
 """
 
+import gc
 import os
 import socket
 import sys
@@ -16,10 +17,13 @@ def main(port: int) -> None:
     listener = socket.create_server(("127.0.0.1", port))
     print(listener.getsockname()[1], flush=True)
 
+    gc.disable()  # Collecting during these imports finds nothing, and takes a sixth of the time.
     import uvicorn
     from prefect.server.api.server import create_app
 
     app = create_app(ephemeral=not port, final=True)
+    gc.freeze()
+    gc.enable()
     uvicorn.Server(uvicorn.Config(app, log_level="error")).run(sockets=[listener])
     os._exit(0)  # Tidying up the interpreter would only make the parent wait.
 

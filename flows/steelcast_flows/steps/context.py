@@ -68,4 +68,5 @@ def _series_notes(
             last,
             pd.Timestamp(dated.min()).date() if len(dated) else None,
             "could not be fetched; archived values used" if stale else "",
+            title=blocks[series].title,
         )

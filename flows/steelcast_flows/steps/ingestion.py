@@ -84,12 +84,14 @@ def _take(run: Run, name: str, result: Fetched | Failure) -> None:
     rows = new_rows(stored, result.observations, run.as_of)
     if rows.empty:
         return
-    review = review_update(name, standing(stored), standing(pd.concat([stored, rows])))
+    before = standing(stored)
+    review = review_update(name, before, standing(pd.concat([stored, rows])))
     if review.problems and name not in run.accept:
-        raise SteelcastError(
-            f"{' '.join(review.problems)} Correct it, or if it is right run again with "
-            f"--accept {shlex.quote(name)}."
-        )
+        remedy = f"Correct it, or if it is right run again with --accept {shlex.quote(name)}."
+        # Accepted as a revision, another series would be backtested on this one's past.
+        if 0 < len(before) < 2 * len(rows):
+            remedy += " If it is now another series, give it a new name under [series] instead."
+        raise SteelcastError(f"{' '.join(review.problems)} {remedy}")
     run.notices += [*review.notices, *(f"Accepted: {problem}" for problem in review.problems)]
     run.unstored[name] = validate(rows, OBSERVATIONS)
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from steelcast.combination.rolling import PUBLISHED
+from steelcast.models.naive import NAIVE
 from steelcast_flows.report.context import ReportContext
 from steelcast_flows.steps.outputs import folder_of, staging
 from steelcast_flows.steps.run import Run
@@ -43,7 +46,17 @@ def _summaries(workspace: Workspace) -> Iterator["TargetSummary"]:
             yield summarize_table(
                 workspace.store.ledger.forecast(entries[-1]),
                 entries[-1].price_series(),
-                pd.read_csv(file).astype({"origin": "period[M]", "month": "period[M]"}),
+                _read_backtest(file),
                 workspace.report_context(target),
                 f"{target}/{entries[-1].origin}/report.html",
             )
+
+
+def _read_backtest(file: Path) -> pd.DataFrame:
+    """Only the models that the verdict compares: parsing everyone's months is slow."""
+    table = pd.read_csv(file, dtype={"target": "str"})
+    table = table[table["model"].isin([PUBLISHED, *NAIVE])]
+    return table.assign(
+        origin=pd.to_datetime(table["origin"]).dt.to_period("M"),
+        month=pd.to_datetime(table["month"]).dt.to_period("M"),
+    )

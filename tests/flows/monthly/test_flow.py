@@ -1,16 +1,19 @@
 """The flow on a real Prefect server and a real MLflow store."""
 
 import json
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import threading
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import httpx
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 from steelcast.evaluation.accuracy import accuracy
 from steelcast.refitting import Refitter
@@ -35,6 +38,10 @@ def outcomes(desk):
     return [verdict.outcome for verdict in verify_ledger(desk.workspace, everything=True)]
 
 
+def visible_text(page):
+    return BeautifulSoup(page, "lxml").get_text(" ")
+
+
 def open_kinds(desk):
     episodes = desk.workspace.store.episodes()
     return [
@@ -47,9 +54,7 @@ def open_kinds(desk):
 def test_a_second_run_shows_the_forecast_and_issues_nothing(issued):
     outputs = {name: data for name, data in issued.files().items() if name.startswith("outputs")}
     summary = issued.run("2024-07-19")
-    written = pd.read_csv(
-        issued.root / "outputs/steel/2024-06/forecast.csv", float_precision="round_trip"
-    )
+    written = pd.read_csv(issued.root / "outputs/steel/2024-06/forecast.csv")
     assert (
         FORECASTS.validate(summary.forecasts)["forecast"].tolist() == written["forecast"].tolist()
     )
@@ -99,14 +104,14 @@ def test_changes_are_named_tried_and_then_corrected(issued):
     assert outcomes(issued) == ["matches", "matches"]
 
 
-def test_next_month_refits_only_the_new_origin(issued, monkeypatch):
+def test_next_month_refits_only_the_new_origin_despite_revisions(issued, monkeypatch):
     fitted, fit = set(), Refitter.fit
     monkeypatch.setattr(
         Refitter,
         "fit",
         lambda self, member, origin: fitted.add(origin) or fit(self, member, origin),
     )
-    issued.publish("2024-07", REVISED)
+    issued.publish("2024-07", MARKET.mul(1 + 0.01 * (MARKET.index > "2024-02"), axis="index"))
     issued.run("2024-08-12")
     assert fitted == {pd.Period("2024-07").ordinal}
     # Verifying uses no stored cache.
@@ -153,6 +158,39 @@ def test_verify_tells_newer_code_from_damage(issued, monkeypatch, cli):
     issued.sql("UPDATE issued_forecasts SET hi95 = hi95 + 1")
     done = cli("verify", "--workspace", issued.root, "--origin", "2024-06", ok=False)
     assert (done.returncode, "The ledger and the archive" in done.stdout) == (4, True)
+
+
+def test_verify_notices_that_the_recorded_settings_were_edited(issued):
+    issued.sql("UPDATE ledger SET recipe = json_set(recipe, '$.model.window', 13)")
+    assert outcomes(issued) == ["damaged"]
+
+
+def test_hiding_prices_afterwards_takes_them_out_of_the_report(issued):
+    report, price = issued.root / "outputs/steel/2024-06/report.html", MARKET["steel"]["2024-06"]
+    before = report.read_text()
+    issued.edit("[targets.steel]", "[targets.steel]\nhide_prices = true")
+    issued.run("2024-07-19")
+    shown = rf"\b({price:.0f}|{int(price)}\.\d+)\b"
+    assert re.search(shown, visible_text(before))
+    assert not re.search(shown, visible_text(report.read_text()))
+    assert len(issued.entries()) == 1
+
+
+def test_the_demo_ends_with_the_forecast_and_where_to_look(cli, tmp_path):
+    cli("init", tmp_path, "--preset", "demo")
+    lines = cli("run", "--workspace", tmp_path).stdout.strip().splitlines()
+    assert "Simulated" in lines[0]
+    assert sum(bool(re.match(r"\d{4}-\d\d ", line)) for line in lines) == 12
+    assert Path(lines[-2].removeprefix("Report: ")).is_file()
+    assert lines[-1].startswith("MLflow UI: http://127.0.0.1:5000")
+
+
+def test_a_first_run_on_bad_input_leaves_only_its_empty_lock(cli, tmp_path):
+    desk = Desk(tmp_path)
+    desk.publish("2021-06")
+    before = set(tmp_path.iterdir())
+    assert "too short" in cli(*desk.arguments(), ok=False).stderr.splitlines()[-1]
+    assert set(tmp_path.iterdir()) <= before | {tmp_path / ".lock"}
 
 
 def test_outputs_that_were_deleted_come_back(issued):

@@ -90,6 +90,12 @@ def test_an_accepted_value_is_archived_and_not_questioned_again(desk):
     assert desk.sql("SELECT max(value) FROM archive") == [(9000.0,)]
 
 
+def test_another_series_under_an_old_name_is_stopped(desk):
+    desk.ingest()
+    desk.publish("2024-07", MARKET.assign(steel=MARKET["coal"]))
+    assert "give it a new name" in desk.ingest("2024-08-12").failures["steel"]
+
+
 def test_a_bad_target_keeps_its_first_ingestion_and_stops_no_other(tmp_path):
     desk = Desk(tmp_path, {"steel": ["iron_ore"], "scrap": ["iron_ore"]})
     MARKET.loc["2024-01":"2024-06", ["scrap"]].to_csv(tmp_path / "scrap.csv")
