@@ -23,7 +23,7 @@ def scenario(
         typer.Option(
             metavar="'[NAME:] MOVES'",
             help="Moves from the last known values, such as 'iron_ore +20% over 6, coal -5%'. "
-            "Repeat it for each scenario.",
+            "Other drivers follow as they have in the past. Repeat it for each scenario.",
         ),
     ] = None,
     path: Annotated[
@@ -56,6 +56,7 @@ def scenario(
     from steelcast.decisions.scenarios import run_scenarios
     from steelcast_flows.cli.question_input import read_scenarios
     from steelcast_flows.cli.subject import Subject
+    from steelcast_flows.export.layout import readable_decimals
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, print_table, say
 
@@ -74,6 +75,7 @@ def scenario(
     print_table(
         last[["scenario", "forecast", "difference", "lo80", "hi80"]].set_index("scenario"),
         f"In {last['month'].iloc[0]}, with the difference from the baseline",
+        decimals=readable_decimals(last["forecast"]),
     )
     notice(*result.notices)
     if not scenarios:

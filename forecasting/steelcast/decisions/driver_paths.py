@@ -27,7 +27,7 @@ def driver_path(name: str, change: Change, latest: float, months: pd.PeriodIndex
     if isinstance(change, pd.Series):
         return _following(name, by_month(change, name), latest, months)
     percent, duration = parse_move(change)
-    if latest <= 0:
+    if latest <= 0 and percent:
         raise SteelcastError(
             f"'{name}' is not above zero, so a percentage cannot move it. Give its path by month."
         )

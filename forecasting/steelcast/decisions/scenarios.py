@@ -8,10 +8,11 @@ import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast.combination.rolling import PUBLISHED
+from steelcast.decisions.comovement import with_the_others
 from steelcast.decisions.driver_paths import Change, beyond_history, driver_path
 from steelcast.decisions.money import UNCONVERTED, Money, in_money
 from steelcast.outlook import Outlook
-from steelcast.sample import moved, to_model_scale
+from steelcast.sample import Sample, moved, to_model_scale
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold, resolve
 
@@ -19,9 +20,9 @@ BASELINE = "baseline"
 
 Scenarios = Mapping[str, Mapping[str, Change]]
 
-# A scenario that moves no month by this share of the baseline has, to a buyer, done nothing.
-_SLIGHT = 0.005
 _PRICES = ["forecast", "lo80", "hi80", "lo95", "hi95"]
+# A move of less than this share is, to a buyer, none.
+_SLIGHT = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,39 +31,41 @@ class ScenarioResult:
     """`target, scenario, origin, horizon, month, forecast, lo80, hi80, lo95, hi95, difference`,
     the baseline first. The difference is from the baseline, in the same unit."""
     drivers: pd.DataFrame
-    """`scenario, driver, ignoring_weight, beyond_history`: the share of the weight on members that
-    do not respond to the driver's path, and how that path leaves history, if it does."""
+    """`scenario, driver, ignoring_weight, beyond_history` for each named driver: the share of the
+    weight on members that do not respond to its path, and how that path leaves history, if so."""
+    paths: pd.DataFrame
+    """Every driver's path, named or implied, by scenario and month."""
     notices: tuple[str, ...]
 
 
 def run_scenarios(
     outlook: Outlook, scenarios: Scenarios, *, money: Money = UNCONVERTED
 ) -> ScenarioResult:
-    """Forecast with the models and weights as fitted. Other drivers keep their baseline path."""
+    """Forecast with the models and weights as fitted. Drivers not named follow those that are."""
     if BASELINE in map(fold, scenarios):
         raise SteelcastError(f"The name '{BASELINE}' is taken. Give the scenario another.")
     published = outlook.forecast[outlook.forecast["model"] == PUBLISHED].drop(columns="actual")
     baseline = published.rename(columns={"model": "scenario"}).assign(scenario=BASELINE)
-    transform = outlook.settings.transform
-    unchanged = to_model_scale(outlook.predict()[[PUBLISHED]].to_numpy(), transform)
+    sample = Sample.of(outlook.snapshot, outlook.settings.transform)
 
     tables, drivers, notices = [baseline], [], list(outlook.notices)
+    paths = {BASELINE: outlook.driver_paths()}
     for name, changes in scenarios.items():
-        paths = _paths(outlook, name, changes)
-        predicted = outlook.predict(future_drivers=paths)[[PUBLISHED]].to_numpy()
-        effect = to_model_scale(predicted, transform) - unchanged
-        prices = moved(baseline[_PRICES].to_numpy(), effect, transform)
-        if not np.isfinite(prices).all():
+        named = _named_paths(outlook, name, changes)
+        paths[name] = with_the_others(named, paths[BASELINE], sample)
+        table = _under(outlook, baseline, paths[name]) if changes else baseline
+        if not np.isfinite(table[_PRICES].to_numpy()).all():
             raise SteelcastError(f"Scenario '{name}' is too extreme to forecast. Moderate it.")
-        if effect.any() and np.allclose(prices[:, 0], baseline["forecast"], _SLIGHT, atol=0):
-            notices.append(
-                f"'{name}' hardly moves the forecast: with the other drivers held still, the "
-                "models find little link. Drivers that rise together should be moved together."
-            )
-        tables.append(baseline.assign(scenario=name, **dict(zip(_PRICES, prices.T, strict=True))))
-        for driver, path in paths.items():
-            beyond = beyond_history(path, _past(outlook, driver))
+        tables.append(table.assign(scenario=name))
+        for driver in named.columns:
+            beyond = beyond_history(named[driver].to_numpy(), _past(outlook, driver))
             drivers.append((name, driver, _ignoring_weight(outlook, driver), beyond))
+        notices += _implied_moves(name, paths[name].drop(columns=named.columns), paths[BASELINE])
+        if changes and np.allclose(table["forecast"], baseline["forecast"], _SLIGHT, atol=0):
+            notices.append(
+                f"'{name}' changes the forecast by less than {_SLIGHT:.1%}: the move is small, or "
+                "the models find little link between it and the price."
+            )
 
     table = in_money(pd.concat(tables, ignore_index=True), money.factor(outlook.prices.iloc[-1]))
     table["difference"] = table["forecast"] - table.groupby("month")["forecast"].transform("first")
@@ -70,10 +73,10 @@ def run_scenarios(
         drivers, columns=["scenario", "driver", "ignoring_weight", "beyond_history"]
     )
     notices += [*_cautions(moves), *money.assumptions()]
-    return ScenarioResult(table, moves, tuple(notices))
+    return ScenarioResult(table, moves, pd.concat(paths, names=["scenario"]), tuple(notices))
 
 
-def _paths(outlook: Outlook, scenario: str, changes: Mapping[str, Change]) -> dict[str, Floats]:
+def _named_paths(outlook: Outlook, scenario: str, changes: Mapping[str, Change]) -> pd.DataFrame:
     names = outlook.snapshot.driver_names
     if changes and not names:
         raise SteelcastError("The forecast uses no drivers. Add the ones to move, with --drivers.")
@@ -84,7 +87,19 @@ def _paths(outlook: Outlook, scenario: str, changes: Mapping[str, Change]) -> di
         if driver in paths:
             raise SteelcastError(f"Scenario '{scenario}' moves '{driver}' twice. Keep one move.")
         paths[driver] = driver_path(driver, change, _past(outlook, driver)[-1], months)
-    return paths
+    return pd.DataFrame(paths, index=months, dtype=float)
+
+
+def _under(outlook: Outlook, baseline: pd.DataFrame, paths: pd.DataFrame) -> pd.DataFrame:
+    """The baseline's rows, with the forecast and its ranges moved by the paths' effect."""
+    transform = outlook.settings.transform
+    future = {driver: paths[driver].to_numpy() for driver in paths.columns}
+    changed, unchanged = (
+        to_model_scale(outlook.predict(future_drivers=each)[[PUBLISHED]].to_numpy(), transform)
+        for each in (future, None)
+    )
+    prices = moved(baseline[_PRICES].to_numpy(), changed - unchanged, transform)
+    return baseline.assign(**dict(zip(_PRICES, prices.T, strict=True)))
 
 
 def _past(outlook: Outlook, driver: str) -> Floats:
@@ -97,20 +112,28 @@ def _ignoring_weight(outlook: Outlook, driver: str) -> float:
     return float(weights.drop(list(outlook.followers[driver])).sum() / weights.sum())
 
 
+def _implied_moves(scenario: str, implied: pd.DataFrame, baseline: pd.DataFrame) -> Iterator[str]:
+    moves = []
+    for driver in implied.columns:
+        level = baseline[driver].iloc[0]
+        move = max(implied[driver] - baseline[driver], key=abs)
+        if abs(move) > _SLIGHT * abs(level):
+            moves.append(f"{driver} {move / level:+.1%}" if level > 0 else f"{driver} {move:+.3g}")
+    if moves:
+        yield (
+            f"In '{scenario}', the other drivers follow as they have in the past: "
+            f"{', '.join(moves)}. To hold one still, name it with +0%."
+        )
+
+
 def _cautions(moves: pd.DataFrame) -> Iterator[str]:
     for driver, weight in moves.groupby("driver", sort=False)["ignoring_weight"].first().items():
-        if weight == 1:
-            yield f"No member responds to the path of {driver}, so moving it changes nothing."
-        else:
-            damped = ", so its effect may be understated" if weight else ""
-            yield f"{weight:.0%} of the weight is on members that ignore {driver}'s path{damped}."
+        damped = ", so its effect may be understated" if weight else ""
+        yield f"{weight:.0%} of the weight is on members that ignore {driver}'s path{damped}."
     for move in moves[moves["beyond_history"] != ""].itertuples():
         yield (
             f"In '{move.scenario}', {move.driver} {move.beyond_history} than at any time in the "
             "data. That is outside the history that the models learnt from."
         )
     if len(moves):
-        yield (
-            "A scenario follows past association, not cause: the other drivers keep their "
-            "baseline path, and the ranges keep the baseline's width."
-        )
+        yield "A scenario follows past association, not cause. Ranges keep the baseline's width."

@@ -42,6 +42,7 @@ def test_an_unclear_change_is_refused(change):
 def test_a_percentage_cannot_move_a_negative_driver():
     with pytest.raises(SteelcastError, match="by month"):
         driver_path("spread", "+5%", -2, MONTHS)
+    assert list(driver_path("spread", "+0%", -2, MONTHS)) == [-2] * 4
 
 
 @pytest.mark.parametrize(
@@ -80,6 +81,19 @@ def test_dearer_inputs_raise_the_forecast_and_its_range_in_the_users_money():
     assert result.table["difference"].iloc[-1] == pytest.approx(down[0] - base[0])
 
 
+def test_other_drivers_follow_unless_they_are_held_still():
+    table = market().assign(scrap=lambda prices: prices["iron_ore"] ** 2)
+    ore = {"iron_ore": "+20% over 6"}
+    moves = {"free": ore, "held": ore | {"scrap": "+0%"}}
+    result = scenario(table, "steel", DRIVERS, scenarios=moves, members=["error_correction"])
+    scrap = result.paths["scrap"].xs(ORIGIN + 12, level="month") / table["scrap"].iloc[-1]
+    assert 1.2 < scrap["free"] < 1.44
+    assert scrap["held"] == pytest.approx(1)
+    (told,) = (notice for notice in result.notices if "other drivers follow" in notice)
+    assert f"scrap {scrap['free'] - 1:+.1%}" in told
+    assert not np.allclose(prices_of(result, "free"), prices_of(result, "held"))
+
+
 def test_the_weight_that_ignores_a_driver_and_a_wild_path_are_told():
     outlook = simulated_outlook()
     driver = next(name for name, members in outlook.followers.items() if members)
@@ -94,14 +108,14 @@ def test_the_weight_that_ignores_a_driver_and_a_wild_path_are_told():
 @pytest.mark.parametrize(("move", "told"), [("+0.1%", True), ("+50%", False)])
 def test_a_scenario_with_next_to_no_effect_is_explained(move, told):
     result = run_scenarios(simulated_outlook(), {"dear": dict.fromkeys(DRIVERS, move)})
-    assert any("hardly moves" in notice for notice in result.notices) == told
+    assert any("by less than" in notice for notice in result.notices) == told
 
 
 def test_a_driver_that_nothing_follows_is_said_to_change_nothing():
     moves = {"ore": {"iron_ore": "+20%"}}
     result = scenario(market(30), "steel", DRIVERS, scenarios=moves, members=["no_change"])
     assert not result.table["difference"].any()
-    assert any("changes nothing" in notice for notice in result.notices)
+    assert any("100% of the weight" in notice for notice in result.notices)
 
 
 @pytest.mark.parametrize(
