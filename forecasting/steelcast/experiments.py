@@ -190,9 +190,10 @@ def _summary(table: pd.DataFrame) -> pd.DataFrame:
     tests = tests.assign(mape_ratio=1 / tests["mape_ratio"], hln=0 - tests["hln"])
     tests = tests[["mape_ratio", "hln", "hln_p"]].assign(holm_p=holm(tests["hln_p"]))
     clear = tests["holm_p"] < _SIGNIFICANCE
+    identical = np.isclose(tests["mape_ratio"], 1, rtol=1e-9, atol=0)
     too_early = np.full(len(tests), table["origin"].nunique() < _FEWEST_ORIGINS)
     tests["verdict"] = np.select(
-        [tests["mape_ratio"] == 1, too_early, clear & (tests["hln"] < 0), clear],
+        [identical, too_early, clear & (tests["hln"] < 0), clear],
         ["identical", "too early", "better", "worse"],
         "no clear difference",
     )

@@ -21,7 +21,7 @@ ADVICE: dict[Kind, str] = {
     "coverage": "Treat the ranges as too narrow for now, and plan on the 95% one.",
     "losing": "Lean on today's price, and try other settings with `steelcast experiment`.",
     "forecast_jump": "Check the newest values for a mistake; if they are right, revisit budgets.",
-    "weight_jump": "Check the report for a failed member or revised data.",
+    "weight_jump": "Check the report for a member that failed or joined, or for revised data.",
     "failing_member": "Put the cause right, or take the member out of `members` in steelcast.toml.",
     "stale_series": "Check the source; if the series has ended, replace it in steelcast.toml.",
     "large_revision": "Check it against the source. To correct an issued forecast, use "

@@ -29,9 +29,9 @@ _LAYOUT = experiment_tags(
     tags=["skill", "alerts"],
 )
 _GUIDE = (
-    "Metrics are of the backtest, in percent except `rmse`. A negative `dm/` or `hln/` favours "
-    "this forecast over that model. Steps are horizons in `by_horizon/`, and months in "
-    f"`by_month/`, where step {CHART_MONTHS} is the origin."
+    "Metrics are of the backtest; `mape`, `coverage` and `score80` are in percent. A negative "
+    "`dm/` or `hln/` favours this forecast over that model. Steps are horizons in `by_horizon/`, "
+    f"and months in `by_month/`, where step {CHART_MONTHS} is the origin."
 )
 
 
@@ -151,4 +151,4 @@ def _description(
     )
     points = [f"- **Alert:** {markdown_text(summary(alert))}" for alert in alerts]
     points += [f"- {markdown_text(notice)}" for notice in outlook.notices]
-    return "\n\n".join(filter(None, [heading, _GUIDE, "\n".join(points)]))
+    return "\n\n".join(filter(None, [heading, "\n".join(points), _GUIDE]))

@@ -5,7 +5,8 @@ import time
 from collections.abc import Sequence
 
 _VIEW = "headline"
-_NAME, _NAME_WIDTH = "attributes.`Run Name`", 360
+_NAME = "attributes.`Run Name`"
+_NAME_WIDTH, _COLUMN_WIDTH = 320, 145
 # Without it, the UI opens on its pages for language models.
 _MODE = "workflowType=machine_learning"
 
@@ -22,7 +23,7 @@ def experiment_tags(
         "searchFilter": f"tags.kind = '{kind}'",
         "selectedColumns": columns,
         "columnOrder": [_NAME, *columns],
-        "columnWidths": {_NAME: _NAME_WIDTH},
+        "columnWidths": {_NAME: _NAME_WIDTH, **dict.fromkeys(columns, _COLUMN_WIDTH)},
     }
     if order_by:
         state |= {"orderByKey": f"metrics.`{order_by}`", "orderByAsc": True}

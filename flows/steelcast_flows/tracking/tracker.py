@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 UI_PORT = 5000
 ID_TAG = "steelcast.id"
 _LOCK_SECONDS = 600
+_LARGEST_PAGE = 50_000
 _CLIENT_SETTINGS = {
     # A retried request can create a run twice, and the next monthly run tries again anyway.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
@@ -151,7 +152,9 @@ class Tracker:
 
 
 def own_experiments(client: "MlflowClient") -> list["Experiment"]:
-    return client.search_experiments(filter_string="tags.made_by = 'steelcast'", order_by=["name"])
+    return client.search_experiments(
+        max_results=_LARGEST_PAGE, filter_string="tags.made_by = 'steelcast'", order_by=["name"]
+    )
 
 
 def _end_open_runs(client: "MlflowClient", status: str) -> None:

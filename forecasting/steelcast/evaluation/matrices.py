@@ -26,7 +26,8 @@ def comparison_matrices(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     dm, hln = np.zeros((2, len(models), len(models)))
     hln_p = np.ones_like(hln)
     for a, b in combinations(range(len(models)), 2):
-        test = diebold_mariano(errors[:, a] - errors[:, b], overlap)
+        # Two ways to one forecast differ by rounding, which the test would take for evidence.
+        test = diebold_mariano((errors[:, a] - errors[:, b]).round(9), overlap)
         dm[a, b], hln[a, b], hln_p[a, b] = test.dm, test.hln, test.hln_p
         dm[b, a], hln[b, a], hln_p[b, a] = -test.dm, -test.hln, test.hln_p
     matrices = {"dm": dm, "hln": hln, "hln_p": hln_p}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from steelcast.outlook import Outlook
 
 FORECAST_KINDS: tuple[Kind, ...] = (*NEEDS, "weight_jump", "failing_member")
-WEIGHT_SHIFT = 0.4
+WEIGHT_SHIFT = 0.2  # far above a month's learning, and below the share of a leading member
 FAILURES_IN_A_ROW = 3
 
 

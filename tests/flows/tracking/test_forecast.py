@@ -14,6 +14,7 @@ import pytest
 
 from steelcast.evaluation.comparison import diebold_mariano
 from steelcast_flows.store.connection import expand
+from steelcast_flows.tracking.alerts import show_open_alerts
 from steelcast_flows.tracking.model import ForecastModel
 from steelcast_flows.tracking.study import log_study
 from steelcast_flows.tracking.tracker import Tracker, TrackingError
@@ -116,6 +117,15 @@ def test_a_first_forecast_with_no_outcome_and_a_hostile_name_is_logged(tracker):
     assert (data.metrics["open_alerts"], data.tags["alerts"]) == (1, "stale_series")
     assert r"\<script\>" in data.tags["mlflow.note.content"]
     assert r"\[Click\]" in data.tags["mlflow.note.content"]
+
+
+def test_the_experiment_shows_alerts_that_open_and_clear_between_forecasts(tracker):
+    log(tracker)
+    overdue = Finding(kind="overdue", target="steel", message="Ten days late.")
+    for alerts, shown in (([overdue], "steel: a forecast is overdue"), ([], "none")):
+        show_open_alerts(tracker, {"steel": alerts, "never forecast": alerts})
+        with tracker.connect() as client:
+            assert client.get_experiment_by_name("steel").tags["open_alerts"] == shown
 
 
 def test_logging_twice_adds_nothing(tracker, complete):

@@ -59,6 +59,14 @@ def test_a_bad_change_is_refused(desk, cli, change, message):
     assert message in cli("experiment", "--workspace", desk.root, "--set", change, ok=False).stderr
 
 
+def test_the_current_settings_score_as_the_issued_forecast_did(desk, tried):
+    with desk.workspace.tracker.connect() as client:
+        issued = client.get_model_version_by_alias("steelcast-steel", "current").run_id
+        assert tried["mape"]["current"] == pytest.approx(
+            client.get_run(issued).data.metrics["mape"]
+        )
+
+
 def test_a_port_in_use_is_refused(desk, cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -97,6 +105,8 @@ def see(scope, text):
 
 def test_the_ui_shows_figures_charts_tables_the_report_and_the_model(desk, tried, ui, page):
     address, links = ui
+    crashes = []
+    page.on("pageerror", crashes.append)
     page.goto(links["steel experiments"])
     see(page, "members=no_change drivers=none")
     see(page, re.compile(rf"^{str(tried['mape']['current'])[:4]}"))
@@ -108,10 +118,11 @@ def test_the_ui_shows_figures_charts_tables_the_report_and_the_model(desk, tried
         see(page, text)
 
     page.get_by_role("tab", name="Model metrics").click()
-    see(page, "by_month")
-    expect(page.locator(".js-plotly-plot .scatterlayer path").first).to_be_attached(
-        timeout=PATIENCE
-    )
+    for curve in ("by_month/error", "by_horizon/mape"):
+        page.get_by_placeholder("Search metric charts").fill(curve)
+        see(page, f"({curve})")  # Only a line's legend names the metric; a bar's names the run.
+        line = page.locator(".js-plotly-plot .scatterlayer path.js-line").first
+        expect(line).to_be_attached(timeout=PATIENCE)
 
     page.get_by_role("tab", name="Artifacts").click()
     page.get_by_text("report.html").first.click()
@@ -125,3 +136,4 @@ def test_the_ui_shows_figures_charts_tables_the_report_and_the_model(desk, tried
     page.goto(f"{address}/#/models/steelcast-steel/versions/1")
     for text in ("current", "Inputs (1)", "Outputs (6)"):
         see(page, text)
+    assert not crashes

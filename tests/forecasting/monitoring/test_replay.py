@@ -144,12 +144,14 @@ def test_the_command_writes_the_episodes(cli, tmp_path):
 
 
 @pytest.mark.slow
-def test_cold_rolled_alerts_in_the_2021_boom_and_seldom_otherwise(real_data):
+def test_cold_rolled_alerts_in_the_2021_boom_and_seldom_otherwise(real_data, cli, tmp_path):
     drivers = ["iron_ore", "coal", "scrap", "capacity", "production", "producer_prices"]
     prices = pd.read_csv(real_data / "us_metals.csv")
     table = steelcast.backtest(
         prices, "cold_rolled", drivers, first_origin="2010-01", last_origin="2025-05"
     )
-    opened = drift(table)["month"]
+    table.to_csv(tmp_path / "backtest.csv", index=False)
+    cli("drift", tmp_path / "backtest.csv", "--out", tmp_path / "episodes.csv")
+    opened = pd.read_csv(tmp_path / "episodes.csv")["month"]
     assert opened.between("2020-10", "2021-06").any()
     assert len(opened) <= 10
