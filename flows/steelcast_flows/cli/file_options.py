@@ -63,6 +63,7 @@ def _with_options(command: Command, options: Mapping[str, Any]) -> Command:
             reading = ReadOptions.parse(given)
         except SteelcastError as error:
             raise SteelcastError(str(error).replace("Setting ", "--").replace("_", "-")) from None
+        _protect(arguments.get("file"), arguments.get("out"), arguments.get("report"))
         command(**arguments, reading=reading)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
@@ -75,6 +76,12 @@ def _with_options(command: Command, options: Mapping[str, Any]) -> Command:
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}
     run.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
     return run
+
+
+def _protect(file: Path | None, *outputs: Path | None) -> None:
+    for output in filter(None, outputs):
+        if file and file.is_file() and output.exists() and output.samefile(file):
+            raise SteelcastError(f"Writing {output} would replace the input. Choose another name.")
 
 
 def _conditions(typed: list[str]) -> dict[str, str]:

@@ -20,7 +20,7 @@ from steelcast_flows.files.sheet import Cell, Cells, sample_of, text_of
 _SAMPLE_ROWS = 150
 _FIRST_COLUMNS, _LAST_COLUMNS = 60, 5
 _FISCAL = frozenset({"fiscal", "financial", "fy", "mali"})
-_YEAR_AND_NUMBER = re.compile(r"^((?:19|20)\d\d)[-/ ]?([0-5]?\d)$")
+_YEAR_AND_NUMBER = re.compile(r"^((?:19|20)\d\d)(?:[-/ ]|(?=\d\d))([0-5]?\d)$")
 _MOST_IN_A_YEAR = {"M": 12, "Q": 4, "W": 53}
 _WEEKS_IN_A_MONTH = 5
 
@@ -124,7 +124,7 @@ def _whole_dates(cells: Cells, position: int) -> DateColumn | None:
         years, numbers = zip(*(map(int, match.groups()) for match in found if match), strict=True)
         if (numbered := _what_is_counted(run[0], years, numbers)) != "M":
             return DateColumn(position, numbered=numbered)
-    named = [bool(part_of_year(cell)) for cell in cells]
+    named = [bool(part_of_year(cell)) and not is_date(cell) for cell in cells]
     if _run(cells, named) and any(readings(cells[max(named.index(True) - 1, 0)])):
         return DateColumn(position, year=position)
     return DateColumn(position) if _holds_dates(cells) else None

@@ -16,6 +16,13 @@ def test_lists_the_columns_to_choose_from(cli, save):
     assert "--column" in done.stderr
 
 
+def test_the_input_is_never_written_over(cli, save):
+    path = save(CLEAN)
+    done = cli("read", path, "--column", "t", "--average", "--out", path, ok=False)
+    assert "would replace the input" in done.stderr
+    assert path.read_text() == CLEAN
+
+
 def test_a_bad_option_is_named(cli, save):
     assert "COL=VALUE" in cli("read", save(CLEAN), "--where", "A", ok=False).stderr
     assert "--date-order" in cli("read", save(CLEAN), "--date-order", "dym", ok=False).stderr
