@@ -10,8 +10,9 @@ from steelcast.evaluation.skill import Skill
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import month_name, percent, percent_change, priced
 
-# A forecast move below this many percent is not worth calling a direction.
+# Moves below these many percent are not worth a mention.
 _FLAT = 1.0
+_DETOUR = 3.0
 _UNCHANGED = 0.05
 
 
@@ -30,12 +31,25 @@ def direction(view: View) -> str:
     if math.isnan(change):
         return f"The price is forecast to go from {start} to {end}."
     if abs(change) < _FLAT:
-        return f"The price is forecast to end little changed: from {start} to {end}."
-    verb, opposite = ("rise", "fall") if change > 0 else ("fall", "rise")
+        return f"The price is forecast to end little changed: from {start} to {end}.{_detour(view)}"
+    verb, opposite = ("rise", "lower") if change > 0 else ("fall", "higher")
     sentence = f"The price is forecast to {verb} {percent(abs(change))}, from {start} to {end}."
+    sentence += _detour(view)
     if last["lo80"] < view.latest < last["hi80"]:
-        sentence += f" A {opposite} is also within the likely range."
+        sentence += f" A {opposite} price is also within the likely range."
     return sentence
+
+
+def _detour(view: View) -> str:
+    """A dip or a peak that the two ends of the forecast would hide."""
+    path = view.forecast["forecast"]
+    beyond = path - path.clip(*sorted((view.latest, path.iloc[-1])))
+    furthest = int(beyond.abs().argmax())
+    if 100 * abs(beyond.iloc[furthest]) < _DETOUR * view.latest:
+        return ""
+    verb = "peaks at" if beyond.iloc[furthest] > 0 else "dips to"
+    price, month = view.price(path.iloc[furthest]), month_name(path.index[furthest])
+    return f" On the way it {verb} {price} in {month}."
 
 
 def answers(view: View) -> list[Answer]:

@@ -19,9 +19,10 @@ _MODELS = {
     "pass_through": "Cost pass-through",
     "equal": "Equal weights",
 }
-# Months, dates, percentages, counts of time and the digits inside a name give no price away.
+# Months, dates, percentages, counts and the digits inside a name give no price away.
 _HARMLESS_OR_NUMBER = re.compile(
-    r"(\b[12]\d{3}-[01]\d(-[0-3]\d)?\b|\b[^\W\d]\w*|\d+(\.\d+)?%|\d+ (?=month|origin|day))"
+    r"(\b[12]\d{3}-[01]\d(-[0-3]\d)?\b|\b[^\W\d]\w*|\d+(\.\d+)?%"
+    r"|\d+ (?=(of the \d+ )?(months?|origins?|days?|forecasts)\b))"
     r"|\d+([.,]\d+)*(e[+-]?\d+)?"
 )
 

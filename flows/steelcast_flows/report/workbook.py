@@ -66,8 +66,9 @@ def write_workbook(path: Path | str, outlook: Outlook, context: ReportContext = 
         for sheet in book.worksheets():
             sheet.set_landscape()
             sheet.fit_to_pages(1, 0)
-            # In a page header, a single ampersand would begin a command.
-            sheet.set_header("&C" + context.label[:100].replace("&", "&&"))
+            if context.label:
+                # In a page header, a single ampersand would begin a command.
+                sheet.set_header("&C" + context.label[:100].replace("&", "&&"))
 
 
 def render_workbook(outlook: Outlook, context: ReportContext = PLAIN) -> bytes:
@@ -113,8 +114,8 @@ def _add_headline(book: Workbook, sheet: Worksheet, view: View, chart: Chart) ->
     sheet.write_string(0, left, heading, book.add_format({"bold": True}))
     words = f"{headline.direction(view)} {view.skill.sentence}"
     wrapped = book.add_format({"text_wrap": True, "valign": "top"})
-    sheet.merge_range(1, left, 3, left + _CHART_COLUMNS - 1, words, wrapped)
-    sheet.insert_chart(4, left, chart)
+    sheet.merge_range(1, left, 4, left + _CHART_COLUMNS - 1, words, wrapped)
+    sheet.insert_chart(5, left, chart)
     sheet.hide_gridlines(2)
 
 

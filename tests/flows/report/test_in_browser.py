@@ -64,8 +64,8 @@ def test_the_answers_come_first_and_every_chart_is_legible(browser, report, view
         assert charts.count() == page.locator("figure").count() == 6
         assert "Previous forecast" in charts.first.text_content()
         sizes = charts.locator("text").evaluate_all(
-            "all => all.map(t => parseFloat(getComputedStyle(t).fontSize) * t.getScreenCTM().a"
-            " / Math.cos(Math.atan2(t.getScreenCTM().b, t.getScreenCTM().a)))"
+            "all => all.map(t => parseFloat(getComputedStyle(t).fontSize)"
+            " * Math.hypot(t.getScreenCTM().a, t.getScreenCTM().b))"
         )
         assert min(sizes) >= 10
 

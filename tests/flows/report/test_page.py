@@ -93,6 +93,17 @@ def test_the_direction_is_hedged_when_the_range_allows_the_opposite(outlook, rat
     assert ("also within the likely range" in sentence) == hedged
 
 
+@pytest.mark.parametrize(
+    ("third_month", "words"), [(90, "dips to 90.0 in Aug 2024"), (110, "peaks at 110.0"), (98, "")]
+)
+def test_a_turn_that_the_ends_would_hide_is_told(outlook, third_month, words):
+    table = outlook.forecast
+    table = table.assign(forecast=np.where(table["horizon"] == 3, third_month, 104.0))
+    sentence = headline.direction(View.of(table, 0 * outlook.prices + 100, PLAIN))
+    assert words in sentence
+    assert ("On the way" in sentence) == bool(words)
+
+
 def test_forecasts_from_before_a_rebasing_are_shown_on_todays_base(outlook):
     table = outlook.backtest.table
     old_base = in_money(table, pd.Series(3.0, table.index).where(table["origin"] < ORIGIN - 20, 1))
@@ -143,6 +154,8 @@ def test_only_what_might_be_a_price_is_withheld():
     assert without_numbers(said) == (
         "WPU101707 was $… (…; …USD) in 2024-03: 80% off, 3 months late, or …."
     )
+    said = "2 of the 3 forecasts were above the 812 forecast and the 790 monthly mean."
+    assert without_numbers(said) == said.replace("812", "…").replace("790", "…")
 
 
 def test_own_money_restates_the_page_and_says_what_it_assumes(outlook):
@@ -168,6 +181,7 @@ def test_an_awkward_history_gives_a_page_without_holes(prices, settings):
     text = text_of(render_report(outlook, ReportContext(live=pd.DataFrame(), alerts=[])))
     assert not re.search(r"\b(nan|inf|NaT)\b", text)
     assert "no live record" in text
+    assert "_" not in text
     assert ("Too early to tell" in text) == (len(prices) < 60)
 
 
