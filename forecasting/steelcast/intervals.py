@@ -17,6 +17,10 @@ _TYPICAL_INNER = 1.17
 _TYPICAL_OUTER_OVER_INNER = 1.9
 # The number of errors at which each quantile is half believed.
 _HALF_BELIEVED = np.array([120, 480])
+# The log of a quantile of n errors is wrong by at most this over the root of n. Shrinking stops
+# there, so that a model far better or worse than is typical gets the intervals that it has earned.
+_DOUBT = 3.0
+_NARROWEST = 0.1
 _CAUTION = 0.6
 _CAUTION_HALVES_AT = 12
 # The first move of a long-frozen price is a huge multiple of its volatility, and says no more
@@ -36,8 +40,10 @@ def half_widths(record: TrackRecord, scale: Floats) -> Floats:
     pooled = _NEIGHBOURS @ (quantiles * counts) / np.maximum(_NEIGHBOURS @ counts, 1e-9)
     seen = counts[0]
     trust = seen / (seen + _HALF_BELIEVED[:, None])
-    inner = _TYPICAL_INNER * (1 + _CAUTION * 0.5 ** (seen / _CAUTION_HALVES_AT))
-    inner = inner + trust[0] * (pooled[0] - inner)
+    typical = _TYPICAL_INNER * (1 + _CAUTION * 0.5 ** (seen / _CAUTION_HALVES_AT))
+    own = np.where(seen > 0, np.maximum(pooled[0], _NARROWEST * typical), typical)
+    doubt = np.exp(_DOUBT / np.sqrt(seen + 1))
+    inner = np.clip(typical + trust[0] * (own - typical), own / doubt, own * doubt)
     outer = _TYPICAL_OUTER_OVER_INNER * inner
     outer = outer + trust[1] * (pooled[1] - outer)
     return np.array([inner, outer]) * scale[:, None]
