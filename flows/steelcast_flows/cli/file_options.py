@@ -63,7 +63,7 @@ def _with_options(command: Command, options: Mapping[str, Any]) -> Command:
             reading = ReadOptions.parse(given)
         except SteelcastError as error:
             raise SteelcastError(str(error).replace("Setting ", "--").replace("_", "-")) from None
-        _protect(arguments.get("file"), arguments.get("out"), arguments.get("report"))
+        _protect_input(arguments)
         command(**arguments, reading=reading)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
@@ -78,10 +78,13 @@ def _with_options(command: Command, options: Mapping[str, Any]) -> Command:
     return run
 
 
-def _protect(file: Path | None, *outputs: Path | None) -> None:
-    for output in filter(None, outputs):
-        if file and file.is_file() and output.exists() and output.samefile(file):
-            raise SteelcastError(f"Writing {output} would replace the input. Choose another name.")
+def _protect_input(arguments: Mapping[str, Any]) -> None:
+    file = arguments.get("file")
+    if file is None or not file.is_file():
+        return
+    for name, path in arguments.items():
+        if name != "file" and isinstance(path, Path) and path.exists() and path.samefile(file):
+            raise SteelcastError(f"Writing {path} would replace the input. Choose another name.")
 
 
 def _conditions(typed: list[str]) -> dict[str, str]:

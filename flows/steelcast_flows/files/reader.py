@@ -5,7 +5,7 @@ load -> layout (which way the table runs, its header) -> series (the columns ask
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -71,16 +71,15 @@ def read_series(
 def read_plain(
     path: Path, options: ReadOptions | None = None, columns: Sequence[str] | None = None
 ) -> PlainFile:
-    """Read columns of numbers row by row. Dates, if there are any, only put the rows in order."""
+    """Read columns of numbers row by row, indexed by date if each row has its own."""
     options = options or ReadOptions()
     with _opened(path, options, columns, dated=False) as (table, notices):
         table = plain_rows(table, notices)
-        table = _oldest_first(
-            table.take(rows_where(table, options.where, notices)), options, notices
-        )
+        table = table.take(rows_where(table, options.where, notices))
+        table, days = _oldest_first(table, options, notices)
         chosen = _series(table, columns, options, notices)
         values = values_of(table, chosen, options, notices)
-    return PlainFile(pd.DataFrame(values, columns=[s.name for s in chosen]), tuple(notices))
+    return PlainFile(pd.DataFrame(values, days, [s.name for s in chosen]), tuple(notices))
 
 
 def read_forecasts(path: Path, options: ReadOptions | None = None) -> pd.DataFrame:
@@ -104,18 +103,19 @@ def _opened(
         sheets = load_sheets(Path(path), options)
         fitting, misfits = [], []
         for sheet in sheets:
-            progress = 0
+            # If no sheet fits, the one with most rows of data has the most useful complaint.
+            rows = 0
             try:
                 table = find_table(sheet, options)
                 if dated and not table.date_columns:
                     date_columns_of(table, options)
-                progress = len(table.body.cells)
+                rows = len(table.body.cells)
                 needs(table)
                 if len(sheets) > 1:
                     _series(table, columns, options, [])
                 fitting.append(table)
             except SteelcastError as error:
-                misfits.append((progress, sheet.name, error))
+                misfits.append((rows, sheet.name, error))
         if not fitting:
             empty = (0, None, SteelcastError("It has no visible sheet. Name one with --sheet."))
             _, name, reason = max(misfits, key=lambda misfit: misfit[0], default=empty)
@@ -149,15 +149,20 @@ def _series(
     return named_series(table, columns, options, notices)
 
 
-def _oldest_first(table: Table, options: ReadOptions, notices: list[str]) -> Table:
+def _oldest_first(
+    table: Table, options: ReadOptions, notices: list[str]
+) -> tuple[Table, pd.DatetimeIndex | None]:
     if not (table.date_columns or options.date_column):
-        return table
+        return table, None
     column = date_columns_of(table, options)[0]
-    # Dates that cannot be settled are no reason to refuse a table that needs none.
-    with suppress(SteelcastError):
+    try:
         table, dates = dated_rows(table, column, table.other_columns, options, notices)
-        days = pd.Index(dates.days)
-        if not days.is_monotonic_increasing and (days.is_unique or days.is_monotonic_decreasing):
-            notices.append("The rows were put in order of date.")
-            return table.take(np.argsort(dates.days, kind="stable"))
-    return table
+    except SteelcastError as error:
+        # Dates that cannot be settled are no reason to refuse a table that needs none.
+        notices.append(f"The rows are taken in the file's order, without their dates: {error}")
+        return table, None
+    days = pd.DatetimeIndex(dates.days)
+    if not days.is_monotonic_increasing and (days.is_unique or days.is_monotonic_decreasing):
+        notices.append("The rows were put in order of date.")
+        table = table.take(np.argsort(dates.days, kind="stable"))
+    return table, days.sort_values() if days.is_unique else None

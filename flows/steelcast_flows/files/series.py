@@ -180,6 +180,8 @@ def _counts_rows_or_time(table: Table, position: int) -> bool:
     if not (fold(name) in _COUNTER_NAMES or words.says_only(name, words.CALENDAR)):
         return False
     numbers = pd.to_numeric(pd.Series(table.body.cells[:, position]), errors="coerce").dropna()
+    if (numbers % 1 != 0).any():
+        return False
     if words.says_only(name, words.CALENDAR - {"data", "observation"}):
-        return bool((numbers % 1 == 0).all())
+        return True
     return len(numbers) > 1 and bool((numbers.diff().iloc[1:].abs() == 1).all())

@@ -1,5 +1,6 @@
 """Text files as sheets: CSV with any delimiter, and the HTML tables that some systems call .xls."""
 
+import codecs
 import csv
 import io
 import re
@@ -22,12 +23,13 @@ _DELIMITERS = ",;\t|"
 _USUAL_ENCODINGS = ["utf-8", "windows-1254"]
 _SAMPLE_LINES, _SAMPLE_WIDTH = 200, 1000
 _END = "\0"
+_BLANKS_AND_MARKS = b" \t\r\n\0\x1a" + codecs.BOM_UTF8 + codecs.BOM_UTF16
 
 
 def text_sheet(data: bytes, options: ReadOptions) -> Sheet:
-    text, notices = _decoded(data, options.encoding)
-    if not text.strip():
+    if not data.strip(_BLANKS_AND_MARKS):
         raise SteelcastError("It is empty. Export or save it again.")
+    text, notices = _decoded(data, options.encoding)
     if re.match(r'\s*(?:\{\s*"|\[\s*[\[{])', text):
         raise SteelcastError("It holds JSON, not a table. Export it as CSV or as a workbook.")
     if re.match(r"\s*<(?:[!?]|(?:html|head|body|meta|style|div|table)\b)", text, re.IGNORECASE):

@@ -100,3 +100,24 @@ def test_forecasts_saved_again_by_a_spreadsheet(forecasts, save, form):
 def test_another_table_is_not_taken_for_forecasts(save):
     with pytest.raises(SteelcastError, match=r"lacks the columns .*origin, horizon"):
         read_forecasts(save(CLEAN))
+
+
+def test_rows_are_indexed_by_their_dates(save):
+    table = read_plain(save(led_by("month", ["2020-04", "2020-02", "2020-01"]))).table
+    assert table["a"].rename(str).to_dict() == {
+        "2020-01-01 00:00:00": 3,
+        "2020-02-01 00:00:00": 2,
+        "2020-04-01 00:00:00": 1,
+    }
+
+
+def test_dates_that_cannot_be_read_are_mentioned(save):
+    found = read_plain(save(led_by("month", ["2020-03", "2020-O2", "2020-01"])))
+    assert found.table["a"].tolist() == [1, 2, 3]
+    assert "file's order" in found.notices[0]
+
+
+def test_a_forecast_with_no_model_is_named(save):
+    content = "target,model,origin,horizon,month,forecast,actual\nsteel,,2020-01,1,2020-02,1.5,2"
+    with pytest.raises(SteelcastError, match="model in line 2"):
+        read_forecasts(save(content))
