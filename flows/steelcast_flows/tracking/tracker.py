@@ -120,8 +120,8 @@ class Tracker:
             os.environ.setdefault(name, value)
         from mlflow import MlflowClient
 
-        # Its warnings quote the URI, with the password.
-        logging.getLogger("mlflow").setLevel(logging.ERROR)
+        # Its warnings quote the URI, with the password, and its errors come with a traceback.
+        logging.getLogger("mlflow").setLevel(logging.CRITICAL)
         if self.is_server:
             return MlflowClient(self.uri, self.uri)
 

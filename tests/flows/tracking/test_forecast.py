@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import closing
 from io import StringIO
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 import pandas as pd
@@ -157,18 +157,20 @@ def test_a_failed_attempt_is_closed_and_then_completed(tracker, complete, monkey
 
 @pytest.mark.slow
 def test_real_kills_from_the_stores_creation_onwards_leave_one_complete_run(tmp_path, complete):
-    tracker = Tracker(tmp_path)
-    store_existed = []
-    for commits in count(3, 17):
+    def killed_after(commits):
         command = [sys.executable, "-c", KILLED_AT, tmp_path, str(commits)]
-        if (status := subprocess.run(command, cwd=REPOSITORY).returncode) == 0:
-            break
-        assert status == -signal.SIGKILL
-        store_existed.append((tmp_path / "mlflow.db").exists())
-    assert not store_existed[0]
-    assert sum(store_existed) >= 3
-    with tracker.connect() as client:
-        assert census(client) == complete
+        status = subprocess.run(command, cwd=REPOSITORY).returncode
+        assert status in (0, -signal.SIGKILL)
+        return bool(status)
+
+    assert killed_after(20)
+    assert not (tmp_path / "mlflow.db").exists()
+    with Tracker(tmp_path).connect() as client:
+        pass
+    # Each attempt gets further than the last, through the children and then the model.
+    kills = list(takewhile(killed_after, count(3, 7)))
+    assert len(kills) >= 3
+    assert census(client) == complete
 
 
 def test_a_run_left_by_a_killed_process_is_ended_but_the_users_own_is_not(tracker):
