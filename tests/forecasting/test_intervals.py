@@ -62,4 +62,4 @@ def test_they_follow_the_models_own_errors_and_are_wide_without_any():
 @pytest.mark.parametrize("size", [0.15, 3])
 def test_errors_far_from_the_typical_size_are_believed(size):
     errors = size * np.random.default_rng(3).normal(size=120)
-    assert widths(errors)[0] == pytest.approx(1.28 * size, rel=0.4)
+    assert widths(errors)[0] == pytest.approx(np.quantile(abs(errors), 0.8), rel=0.35)
