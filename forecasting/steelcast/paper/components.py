@@ -16,6 +16,9 @@ from steelcast_schemas.model import Transform
 from steelcast_schemas.study import StudySettings
 
 COMPONENTS = ("arima_tf", "ann")
+# Where drivers leave their fitted range, each start extrapolates in its own way. With only a few,
+# the seed decides what hindsight was worth.
+_NETWORK_STARTS = 100
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,11 @@ class Components:
         y, x = scale.target(snapshot.target), scale.drivers(snapshot.drivers)
         transfer = search_transfer(y, x, snapshot.driver_names, settings.transfer)[0].fit
         network = train_perceptron(
-            x[snapshot.observed], y[snapshot.observed], hidden=settings.hidden, seed=settings.seed
+            x[snapshot.observed],
+            y[snapshot.observed],
+            hidden=settings.hidden,
+            starts=_NETWORK_STARTS,
+            seed=settings.seed,
         )
         return cls(snapshot, scale, transfer, network)
 
