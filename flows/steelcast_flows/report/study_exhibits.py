@@ -1,4 +1,4 @@
-"""A study's tables in the paper's layout, with their captions: for the terminal and the page."""
+"""A study's tables in the paper's layout, under its table numbers: for terminal and page."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,7 +12,11 @@ from steelcast.paper.scoring import COMPARED
 from steelcast.paper.segment import Tables
 from steelcast_flows.export.layout import readable_decimals
 
-SEGMENTS = {"full": "The full sample", "first_half": "First half", "second_half": "Second half"}
+SEGMENTS = {
+    "full": "The full sample",
+    "first_half": "First half (Tables 11 to 13)",
+    "second_half": "Second half (Tables 11 to 13)",
+}
 PROTOCOL_LABELS = {"in_sample": "In sample", "hindsight": "Hindsight", "honest": "Honest"}
 PROTOCOL_NOTE = (
     "Hindsight is the paper's protocol: the models are given the drivers' future values, which "
@@ -58,6 +62,12 @@ def headline(study: Study) -> str:
     )
 
 
+def series_exhibit(study: Study) -> Exhibit:
+    """The paper's Figure 1, as numbers."""
+    years = study.series.groupby(pd.PeriodIndex(study.series.index).strftime("%Y")).mean()
+    return Exhibit("The series, averaged by year (Figure 1)", years.rename_axis("year"))
+
+
 def describe_sample(study: Study, tables: Tables) -> str:
     sample = tables["samples"].iloc[0]
     if not _is_one_path(tables):
@@ -71,34 +81,29 @@ def describe_sample(study: Study, tables: Tables) -> str:
     )
 
 
-def side_by_side(tables: Tables) -> Exhibit:
-    columns = {
-        f"{label} {measure}": _rows(tables["accuracy"], protocol).set_index("model")[key]
-        for protocol, label in PROTOCOL_LABELS.items()
-        for key, measure in (("mape", "MAPE %"), ("rmse", "RMSE"))
-    }
+def error_exhibits(tables: Tables) -> Iterator[Exhibit]:
+    """MAPE and RMSE, each with the protocols side by side."""
+    mape, rmse = (_side_by_side(tables["accuracy"], "model", key) for key in ("mape", "rmse"))
     note = "In sample, arima_tf and no_change look one month ahead, and ann not at all."
-    table = pd.DataFrame(columns)
+    yield Exhibit("MAPE in percent (Tables 6 and 7)", mape, note, 2)
     # Cents suit prices in the hundreds, but would hide the errors of a price per kilogram.
-    decimals = max(2, readable_decimals(table["Honest RMSE"]) - 1)
-    return Exhibit("Errors in sample, and out of sample under each protocol", table, note, decimals)
+    yield Exhibit("RMSE (Tables 6 and 7)", rmse, "", max(2, readable_decimals(rmse["Honest"]) - 1))
 
 
 def model_exhibits(study: Study, tables: Tables) -> Iterator[Exhibit]:
-    """The paper's Tables 1 to 5, and the weights of Table 7."""
-    roots = tables["unit_roots"].set_index(["differences", "series", "test"])[["t", "p", "break"]]
-    levels, changes = (rows.droplevel(0) for _, rows in roots.groupby("differences"))
-    yield Exhibit(
-        "Unit root tests",
-        levels.add_prefix("Level ").join(changes.add_prefix("Difference ")),
-        "A small p rejects a unit root. The break is the last month before the shift.",
-        3,
-    )
+    roots = tables["unit_roots"].set_index(["series", "test"])
+    for differences, scale in enumerate(("levels", "first differences")):
+        yield Exhibit(
+            f"Unit root tests in {scale} (Table 1)",
+            roots.loc[roots["differences"] == differences, ["t", "p", "break"]],
+            "A small p rejects a unit root. The break is the last month before the shift.",
+            3,
+        )
     coefficients = tables["arima_tf"].set_index(["variable", "term"])
     note = "AR, MA and denominator polynomials read 1 - cB; numerators read w0 + w1 B."
     if "numerator" not in set(tables["arima_tf"]["term"]):
         note = "This model has no driver, so hindsight changes nothing in its forecasts."
-    yield Exhibit(f"ARIMA-TF: {tables['samples']['arima_tf'][0]}", coefficients, note)
+    yield Exhibit(f"ARIMA-TF (Table 3): {tables['samples']['arima_tf'][0]}", coefficients, note)
     checks = tables["diagnostics"].iloc[0]
     yield Exhibit(
         "Its residuals",
@@ -119,19 +124,20 @@ def model_exhibits(study: Study, tables: Tables) -> Iterator[Exhibit]:
         3,
     )
     yield Exhibit(
-        "The network's input importances",
+        "The network's input importances (Table 4)",
         tables["importances"].set_index("driver"),
         "Each input's share of how far the fit moves when one input is held at its mean.",
         3,
     )
     yield Exhibit(
-        "WLS regressions of the price on the in-sample fits",
+        "WLS regressions (Table 5)",
         tables["wls"].set_index(["model", "term"]),
+        "The price on the in-sample fits. "
         f"Observation weights: {study.settings.wls_weights.replace('_', ' ')}.",
         3,
     )
     yield Exhibit(
-        "Combination weights",
+        "Combination weights (Table 7)",
         tables["weights"].set_index("model"),
         "All come from in-sample fits. GRG minimises squared error, or MAPE where so named.",
         3,
@@ -142,13 +148,14 @@ def curve_exhibit(tables: Tables) -> Exhibit:
     """The paper's Figure 2, as numbers."""
     curve = tables["weight_curve"]
     tenths = curve[curve["arima_tf_weight"].isin([tenth / 10 for tenth in range(11)])]
-    table = tenths.pivot(index="arima_tf_weight", columns="protocol", values="rmse")
-    table = table[list(PROTOCOL_LABELS)].rename(columns=PROTOCOL_LABELS, index="{:.1f}".format)
-    return Exhibit("RMSE against the weight on ARIMA-TF", table, describe_minima(tables))
+    return Exhibit(
+        "RMSE against the weight on ARIMA-TF (Figure 2)",
+        _side_by_side(tenths, "arima_tf_weight", "rmse").rename(index="{:.1f}".format),
+        _describe_minima(curve),
+    )
 
 
-def describe_minima(tables: Tables) -> str:
-    curve = tables["weight_curve"]
+def _describe_minima(curve: pd.DataFrame) -> str:
     minima = ", ".join(
         f"{PROTOCOL_LABELS[row['protocol']].lower()} {row['rmse']:.4g} at "
         f"{row['arima_tf_weight']:.3f}"
@@ -158,22 +165,23 @@ def describe_minima(tables: Tables) -> str:
 
 
 def comparison_exhibits(tables: Tables) -> Iterator[Exhibit]:
-    """The paper's Tables 8 to 10, for each protocol."""
     horizon = tables["samples"]["test_horizon"][0]
     for protocol in PROTOCOLS:
         pairs = _rows(tables["tests"], protocol)
         label = PROTOCOL_LABELS[protocol]
         ranks = _triangle(pairs, "wilcoxon_z", "wilcoxon_p")
-        yield Exhibit(f"{label}: Wilcoxon signed-rank tests", ranks.iloc[1:, :-1], _MATRIX_KEY)
+        yield Exhibit(
+            f"{label}: Wilcoxon signed-rank tests (Table 8)", ranks.iloc[1:, :-1], _MATRIX_KEY
+        )
         both = _triangle(pairs, "dm", "dm_p") + _triangle(pairs, "hln", "hln_p").T
         yield Exhibit(
-            f"{label}: DM below the diagonal, HLN above",
+            f"{label}: DM below the diagonal, HLN above (Table 9)",
             both.rename_axis("model"),
             f"Squared errors, h = {horizon}. Negative favours the model listed first."
             + _remarks(pairs),
         )
         yield Exhibit(
-            f"{label}: hypotheses of equal accuracy",
+            f"{label}: hypotheses of equal accuracy (Table 10)",
             _verdicts(_rows(tables["hypotheses"], protocol)),
             _VERDICT_KEY + (_ONE_PATH_CAUTION if _is_one_path(tables) else ""),
         )
@@ -181,6 +189,15 @@ def comparison_exhibits(tables: Tables) -> Iterator[Exhibit]:
 
 def _is_one_path(tables: Tables) -> bool:
     return tables["forecasts"]["origin"].nunique() == 1
+
+
+def _side_by_side(table: pd.DataFrame, index: str, values: str) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            label: _rows(table, protocol).set_index(index)[values]
+            for protocol, label in PROTOCOL_LABELS.items()
+        }
+    )
 
 
 def _rows(table: pd.DataFrame, protocol: str) -> pd.DataFrame:

@@ -11,15 +11,14 @@ from steelcast_flows.report import study_exhibits as exhibits
 
 def print_study(study: Study, label: str = "") -> None:
     """Every table of every segment. The answer comes last, where it stays on the screen."""
-    ranges = study.series.agg(["min", "mean", "max"]).T.rename_axis("series")
-    _print(exhibits.Exhibit("The series", ranges))
+    _print(exhibits.series_exhibit(study))
     for segment in study.tables["samples"]["segment"]:
         tables = study.segment(segment)
         say(f"=== {exhibits.SEGMENTS[segment]} ===")
         say(exhibits.describe_sample(study, tables) + "\n")
         for exhibit in (
             *exhibits.model_exhibits(study, tables),
-            exhibits.side_by_side(tables),
+            *exhibits.error_exhibits(tables),
             exhibits.curve_exhibit(tables),
             *exhibits.comparison_exhibits(tables),
         ):

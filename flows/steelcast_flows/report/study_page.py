@@ -22,7 +22,8 @@ def render_study(study: Study, label: str = "") -> str:
         "study.html",
         title=f"Combining forecasts of {study.target}",
         subtitle=f"{months[0]} to {months[-1]}. The procedure of Terregrossa and Şener (2023) "
-        "on these prices; not a replication of their numbers.",
+        "on these prices; not a replication of their results. Tables and figures are numbered "
+        "as in their paper.",
         label=label,
         headline=exhibits.headline(study),
         protocol_note=exhibits.PROTOCOL_NOTE,
@@ -37,11 +38,12 @@ def render_study(study: Study, label: str = "") -> str:
 
 def _segment(study: Study, name: str) -> dict[str, object]:
     tables, title = study.segment(name), exhibits.SEGMENTS[name]
+    curve = exhibits.curve_exhibit(tables)
     return {
         "id": name,
         "title": title,
         "sample": exhibits.describe_sample(study, tables),
-        "errors": _formatted(exhibits.side_by_side(tables)),
+        "errors": map(_formatted, exhibits.error_exhibits(tables)),
         "paths": {
             exhibits.PROTOCOL_LABELS[protocol]: chart(
                 partial(_draw_holdout, tables["forecasts"], protocol),
@@ -50,10 +52,8 @@ def _segment(study: Study, name: str) -> dict[str, object]:
             for protocol in PROTOCOLS
         },
         "models": map(_formatted, exhibits.model_exhibits(study, tables)),
-        "curve": chart(
-            partial(_draw_curve, tables), f"{title}: RMSE against the weight on ARIMA-TF", wide=True
-        ),
-        "minima": exhibits.describe_minima(tables),
+        "curve": curve,
+        "curve_chart": chart(partial(_draw_curve, tables), f"{title}: {curve.title}", wide=True),
         "comparisons": map(_formatted, exhibits.comparison_exhibits(tables)),
     }
 
