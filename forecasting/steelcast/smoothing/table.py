@@ -25,7 +25,7 @@ def trend(
     random_coefficient: bool = False,
     arima: bool = False,
 ) -> pd.DataFrame:
-    """Fit the damped trend to each numeric column, whose rows run from oldest to newest.
+    """Fit the damped trend to each numeric column, oldest row first unless indexed by date.
 
     Gives `series, method, name, alpha, beta, phi, level, slope, sigma, run_length, n`; with a
     season also `gamma` and the next cycle's terms. `arima` adds the reduced form's `theta_1, ...`,
@@ -67,7 +67,8 @@ class Trends:
         """Blanks before and after a column's values are cut, and those between are interpolated."""
         check_options(initial, season, variance)
         names, series, notices, refusals = [], [], [], []
-        for name, column in pd.DataFrame(table).select_dtypes("number", "timedelta").items():
+        numbers = pd.DataFrame(table).select_dtypes("number", "timedelta")
+        for name, column in _in_calendar_order(numbers).items():
             values = column.to_numpy(dtype=float, na_value=np.nan)
             known = np.flatnonzero(~np.isnan(values))
             if problem := unfit_because(values[known], season, variance):
@@ -115,6 +116,18 @@ class Trends:
     def _with_notices(self, table: pd.DataFrame) -> pd.DataFrame:
         table.attrs["notices"] = self.notices
         return table
+
+
+def _in_calendar_order(table: pd.DataFrame) -> pd.DataFrame:
+    """Rows indexed by date, oldest first, with a blank for each absent month, quarter or year."""
+    dates = table.index
+    if not isinstance(dates, pd.DatetimeIndex | pd.PeriodIndex) or dates.hasnans:
+        return table
+    months = pd.Index(12 * dates.year + dates.month)
+    if len(months) < 2 or months.has_duplicates:  # days and weeks are taken row by row
+        return table.sort_index(kind="stable")
+    step = np.gcd.reduce(months - months.min())
+    return table.set_axis(months).reindex(range(months.min(), months.max() + 1, step))
 
 
 def _summary(fit: DampedFit) -> dict[str, object]:

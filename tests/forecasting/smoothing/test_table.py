@@ -28,6 +28,20 @@ def test_each_column_is_fitted_on_its_own_span_and_what_was_done_is_told(table):
     assert "'short' is left out: it has 4 values" in short
 
 
+@pytest.mark.parametrize("frequency", ["MS", "QE", "YS"])
+def test_absent_dates_count_as_blanks_so_that_the_season_keeps_its_place(table, frequency):
+    dated = table[["walk"]].set_axis(pd.date_range("1990", periods=30, freq=frequency))
+    result = trend(dated.drop(dated.index[[7, 8]])[::-1], season=4)
+    table.loc[[7, 8], "walk"] = np.nan
+    pd.testing.assert_frame_equal(result, trend(table[["walk"]], season=4))
+    assert "interpolated 2" in result.attrs["notices"][0]
+
+
+def test_working_days_are_sorted_and_their_weekends_are_no_gaps(table):
+    dated = table["walk"].set_axis(pd.bdate_range("2020", periods=30))
+    pd.testing.assert_frame_equal(trend(dated[::-1]), trend(table["walk"]))
+
+
 def test_forecasts_follow_the_states_and_lie_inside_their_intervals(table):
     row = trend(table["walk"]).iloc[0]
     result = trend_forecast(table["walk"], horizon=3, random_coefficient=True)
