@@ -1,6 +1,6 @@
 """The damped trend on all 3,003 M3 series, beside McKenzie and Gardner's published results.
 
-    python benchmarks/m3.py [--peers PYTHON]
+    python -m benchmarks.m3 [--peers PYTHON]
 
 `--peers` names an interpreter that has statsforecast, to time both in the same run.
 Exits non-zero if a share or the sMAPE misses its target.
@@ -26,6 +26,10 @@ PUBLISHED_SHARES = {
     "global": (27.8, 1.8, 23.5, 11.6, 0.6, 9.6, 8.4, 0.0, 8.7, 7.9, 0.0),
 }
 PUBLISHED_SMAPE = {"local": 13.5, "global": 13.8}
+PUBLISHED_TOTALS = {
+    "With damping": ((1, 3, 6, 9), {"local": 84, "global": 70}),
+    "With a trend or a drift": ((1, 2, 3, 4, 6, 7, 9, 10), {"local": 98.9, "global": 99.4}),
+}
 WIDEST_GAP = {"local": 5, "global": 9}
 HIGHEST_SMAPE = {"local": 13.6, "global": 14.2}
 
@@ -92,6 +96,8 @@ def report_accuracy(data):
             METHOD_NAMES.items(), shares, published, strict=True
         ):
             print(f"{method:2} {name:33}{ours:8.1f}{theirs:8.1f}")
+        for name, (methods, totals) in PUBLISHED_TOTALS.items():
+            print(f"{name:36}{shares[np.subtract(methods, 1)].sum():8.1f}{totals[initial]:8}")
         gap = np.abs(shares - published).max()
         print(f"Widest gap {gap:.1f} points (target {WIDEST_GAP[initial]})")
         print(
