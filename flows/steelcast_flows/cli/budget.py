@@ -61,8 +61,9 @@ def budget(
     from steelcast_flows.export.tables import write_tables
     from steelcast_flows.export.terminal import notice, print_table, say
 
-    money, plan = Money(price, rate, unit), None if tonnes is None else read_tonnes(tonnes)
+    money, plan = Money(price, rate, unit), None if tonnes is None else read_tonnes(tonnes, out)
     subject = Subject.of(file, workspace, target, drivers, delay, models, transform, reading, money)
+    subject.protect_sources(out)
     origin = subject.history.origins[-1]
     outlook = subject.outlook(horizon_for(period, plan, origin, subject.settings.horizon))
     result = assess_budget(outlook, period=period, tonnes=plan, budget=budget, money=money)

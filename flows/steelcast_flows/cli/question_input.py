@@ -10,7 +10,7 @@ from steelcast.decisions.periods import Tonnes
 from steelcast.decisions.scenarios import Scenarios
 from steelcast_flows.cli.options import split_names
 from steelcast_flows.export.terminal import notice
-from steelcast_flows.files.reader import read_table
+from steelcast_flows.files.reader import MonthlyFile, read_table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold
 
@@ -19,16 +19,24 @@ _DRIVER_AND_MOVE = re.compile(r"(?P<driver>.+?)[ =]*(?P<move>[+-][\d.]+ ?%[^%]*)
 _THOUSANDS = re.compile(r"\d{1,2},\d{3}(,\d{1,2},\d{3})*")
 
 
-def read_scenarios(what_ifs: Sequence[str], paths: Sequence[str]) -> Scenarios:
+def protect(file: Path, out: Path | None) -> None:
+    if out and out.exists() and file.exists() and out.samefile(file):
+        raise SteelcastError(f"Writing {out} would replace an input. Choose another name.")
+
+
+def read_scenarios(
+    what_ifs: Sequence[str], paths: Sequence[str], out: Path | None = None
+) -> Scenarios:
     scenarios: dict[str, Mapping[str, Change]] = {}
-    for name, changes in (*map(_typed_scenario, what_ifs), *map(_file_scenario, paths)):
+    from_files = [_file_scenario(path, out) for path in paths]
+    for name, changes in (*map(_typed_scenario, what_ifs), *from_files):
         if name in scenarios:
             raise SteelcastError(f"Two scenarios are called '{name}'. Name them apart.")
         scenarios[name] = changes
     return scenarios
 
 
-def read_tonnes(typed: str) -> Tonnes:
+def read_tonnes(typed: str, out: Path | None = None) -> Tonnes:
     if _THOUSANDS.fullmatch(typed):
         raise SteelcastError(
             f"--tonnes {typed} is ambiguous. Write thousands without a comma, "
@@ -40,7 +48,7 @@ def read_tonnes(typed: str) -> Tonnes:
         pass
     if not Path(typed).exists():
         raise SteelcastError(f"--tonnes {typed} is neither numbers nor a file. Check the spelling.")
-    plan = read_table(Path(typed), today=date.max)
+    plan = _future_table(Path(typed), out)
     if any(said.startswith("Averaged") for said in plan.notices):
         raise SteelcastError(
             f"{typed} has several rows a month. Add up the tonnes to one row for each month."
@@ -50,6 +58,18 @@ def read_tonnes(typed: str) -> Tonnes:
     if len(columns) > 1:
         raise SteelcastError(f"{typed} has several columns. Call the one to use 'tonnes'.")
     return plan.table[columns[0]]
+
+
+def _future_table(file: Path, out: Path | None) -> MonthlyFile:
+    protect(file, out)
+    try:
+        return read_table(file, today=date.max)
+    except SteelcastError as error:
+        if " --" not in str(error):
+            raise
+        raise SteelcastError(
+            f"{error} Such options apply only to the prices, so change {file.name} itself."
+        ) from None
 
 
 def _typed_scenario(typed: str) -> tuple[str, Mapping[str, Change]]:
@@ -67,8 +87,8 @@ def _typed_scenario(typed: str) -> tuple[str, Mapping[str, Change]]:
     return name.strip() or moves.strip() or "no moves", changes
 
 
-def _file_scenario(typed: str) -> tuple[str, Mapping[str, Change]]:
+def _file_scenario(typed: str, out: Path | None) -> tuple[str, Mapping[str, Change]]:
     name, _, file = ("", "", typed) if Path(typed).exists() else typed.rpartition("=")
-    data = read_table(Path(file), today=date.max)
+    data = _future_table(Path(file), out)
     notice(*data.notices)
     return name.strip() or Path(file).stem, {str(key): path for key, path in data.table.items()}

@@ -45,6 +45,7 @@ def report(
         raise SteelcastError(f"Cannot write a report to {out}. End the name in .html or .xlsx.")
     opened = Workspace.open(workspace)
     subject = Subject.of_workspace(opened, target, {}, Money(price, rate, unit))
+    subject.protect_sources(out)
     context = opened.report_context(subject.history.target)
     context = replace(context, money=subject.money, indexed=index or context.indexed)
     outlook = subject.outlook(horizon)

@@ -60,8 +60,9 @@ def scenario(
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, print_table, say
 
-    money, scenarios = Money(price, rate, unit), read_scenarios(what_if or [], path or [])
+    money, scenarios = Money(price, rate, unit), read_scenarios(what_if or [], path or [], out)
     subject = Subject.of(file, workspace, target, drivers, delay, models, transform, reading, money)
+    subject.protect_sources(out)
     outlook = subject.outlook(horizon)
     result = run_scenarios(outlook, scenarios, money=money)
     table = result.table

@@ -15,10 +15,12 @@ from steelcast.outlook import Outlook, make_outlook
 from steelcast.refitting import Cache
 from steelcast_flows.cli.file_input import read_history
 from steelcast_flows.cli.options import split_names
+from steelcast_flows.cli.question_input import protect
 from steelcast_flows.export.terminal import progress
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.reading import ReadOptions
+from steelcast_schemas.series import FileSeries
 
 if TYPE_CHECKING:
     from steelcast_flows.workspace import Workspace
@@ -39,6 +41,8 @@ class Subject:
     unit: str = ""
     """That of the results."""
     issued: pd.DataFrame | None = None
+    sources: Sequence[Path] = ()
+    """The files from which a workspace reads its series."""
 
     @classmethod
     def of(
@@ -82,6 +86,9 @@ class Subject:
                 f"'{target}' is an index, which has no currency. Add your own price with --price."
             )
         entries = ledger.entries(target)
+        files = [
+            each for each in workspace.settings.series.values() if isinstance(each, FileSeries)
+        ]
         return cls(
             workspace.history(target),
             ModelSettings.parse({**workspace.settings.model.model_dump(), **changes}),
@@ -90,7 +97,12 @@ class Subject:
             workspace.label(target),
             money.unit_of(workspace.unit(target)),
             ledger.forecast(entries[-1]) if entries else None,
+            [workspace.root / Path(each.path).expanduser() for each in files],
         )
+
+    def protect_sources(self, out: Path | None) -> None:
+        for source in self.sources:
+            protect(source, out)
 
     def outlook(self, horizon: int | None) -> Outlook:
         """Nothing is stored or issued."""

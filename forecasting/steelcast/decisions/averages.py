@@ -8,7 +8,7 @@ import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast.combination.rolling import PUBLISHED
-from steelcast.decisions.money import UNCONVERTED, Money
+from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money
 from steelcast.decisions.paths import QUANTILES, joint_paths
 from steelcast.decisions.periods import Tonnes, purchase_plan
 from steelcast.evaluation.skill import skill
@@ -56,8 +56,8 @@ def probability_above(averages: Floats, budget: float) -> float:
 
 def ranges(averages: Floats) -> dict[str, float]:
     """The median, as `forecast`, and the ends of the 80% and 95% ranges."""
-    ends = ("forecast", "lo80", "hi80", "lo95", "hi95")
-    return dict(zip(ends, np.quantile(averages, [QUANTILES[end] for end in ends]), strict=True))
+    levels = [QUANTILES[end] for end in FORECAST_COLUMNS]
+    return dict(zip(FORECAST_COLUMNS, np.quantile(averages, levels), strict=True))
 
 
 def calendar_averages(outlook: Outlook) -> pd.DataFrame:
@@ -73,8 +73,7 @@ def calendar_averages(outlook: Outlook) -> pd.DataFrame:
             )
             known = int((within <= outlook.origin).sum())
             rows.append((str(period), known, *ranges(averages).values()))
-    columns = ["period", "months_known", "forecast", "lo80", "hi80", "lo95", "hi95"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=["period", "months_known", *FORECAST_COLUMNS])
 
 
 def assess_budget(

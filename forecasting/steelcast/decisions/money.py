@@ -7,7 +7,7 @@ import pandas as pd
 
 from steelcast_schemas.errors import SteelcastError
 
-PRICE_COLUMNS = ("forecast", "lo80", "hi80", "lo95", "hi95", "actual")
+FORECAST_COLUMNS = ["forecast", "lo80", "hi80", "lo95", "hi95"]
 
 
 @dataclass(frozen=True)
@@ -67,4 +67,5 @@ UNCONVERTED = Money()
 
 def in_money(table: pd.DataFrame, factor: float | pd.Series) -> pd.DataFrame:
     """A forecast table with its prices multiplied by `factor`."""
-    return table.assign(**{name: table[name] * factor for name in PRICE_COLUMNS if name in table})
+    prices = table.columns.intersection([*FORECAST_COLUMNS, "actual"])
+    return table.assign(**{name: table[name] * factor for name in prices})

@@ -10,7 +10,7 @@ from steelcast.arrays import Floats
 from steelcast.combination.rolling import PUBLISHED
 from steelcast.decisions.comovement import with_the_others
 from steelcast.decisions.driver_paths import Change, beyond_history, driver_path
-from steelcast.decisions.money import UNCONVERTED, Money, in_money
+from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money, in_money
 from steelcast.outlook import Outlook
 from steelcast.sample import Sample, moved, to_model_scale
 from steelcast_schemas.errors import SteelcastError
@@ -20,7 +20,6 @@ BASELINE = "baseline"
 
 Scenarios = Mapping[str, Mapping[str, Change]]
 
-_PRICES = ["forecast", "lo80", "hi80", "lo95", "hi95"]
 # A move of less than this share is, to a buyer, none.
 _SLIGHT = 0.005
 
@@ -54,7 +53,7 @@ def run_scenarios(
         named = _named_paths(outlook, name, changes)
         paths[name] = with_the_others(named, paths[BASELINE], sample)
         table = _under(outlook, baseline, paths[name]) if changes else baseline
-        if not np.isfinite(table[_PRICES].to_numpy()).all():
+        if not np.isfinite(table[FORECAST_COLUMNS].to_numpy()).all():
             raise SteelcastError(f"Scenario '{name}' is too extreme to forecast. Moderate it.")
         tables.append(table.assign(scenario=name))
         for driver in named.columns:
@@ -98,8 +97,8 @@ def _under(outlook: Outlook, baseline: pd.DataFrame, paths: pd.DataFrame) -> pd.
         to_model_scale(outlook.predict(future_drivers=each)[[PUBLISHED]].to_numpy(), transform)
         for each in (future, None)
     )
-    prices = moved(baseline[_PRICES].to_numpy(), changed - unchanged, transform)
-    return baseline.assign(**dict(zip(_PRICES, prices.T, strict=True)))
+    prices = moved(baseline[FORECAST_COLUMNS].to_numpy(), changed - unchanged, transform)
+    return baseline.assign(**dict(zip(FORECAST_COLUMNS, prices.T, strict=True)))
 
 
 def _past(outlook: Outlook, driver: str) -> Floats:

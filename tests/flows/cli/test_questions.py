@@ -4,10 +4,12 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from steelcast.api import history_of
 from steelcast.decisions.averages import assess_budget
 from steelcast.decisions.money import Money
 from steelcast_flows.cli.app import app
 from steelcast_flows.cli.question_input import read_scenarios, read_tonnes
+from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
 from tests.support.outlooks import DRIVERS, HOSTILE, MEMBERS, market, simulated_outlook
 
@@ -15,6 +17,7 @@ SERIES = (
     *("prices.csv", "--target", "steel"),
     *("--drivers", ",".join(DRIVERS), "--models", ",".join(MEMBERS)),
 )
+OWN_INDEX = 'targets.steel.index = true\nseries.steel = { source = "file", path = "prices.csv" }'
 
 
 @pytest.fixture
@@ -70,6 +73,33 @@ def test_weekly_tonnes_are_refused_rather_than_averaged(folder):
 def test_a_question_needs_one_subject(folder, arguments, cause):
     with pytest.raises(SteelcastError, match=cause):
         run("budget", *arguments)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--out", "report.pdf"], r"\.html or \.xlsx"),
+        (["--out", "a.html", "--rate", "40"], "--price"),
+    ],
+)
+def test_a_report_that_would_make_no_sense_is_refused(folder, arguments, cause):
+    (folder / "steelcast.toml").write_text(OWN_INDEX)
+    with pytest.raises(SteelcastError, match=cause):
+        run("report", *arguments)
+
+
+@pytest.mark.parametrize("question", [("budget", "--tonnes"), ("scenario", "--path")])
+def test_an_answer_never_replaces_its_question(folder, question):
+    (folder / "plan.csv").write_text("month,scrap\n2024-07,400\n")
+    with pytest.raises(SteelcastError, match="would replace"):
+        run(*question, "plan.csv", *SERIES, "--out", str(folder / "plan.csv"))
+
+
+def test_an_answer_never_replaces_a_workspaces_prices(folder, monkeypatch):
+    (folder / "steelcast.toml").write_text(OWN_INDEX)
+    monkeypatch.setattr(Workspace, "history", lambda *_: history_of(market(), "steel"))
+    with pytest.raises(SteelcastError, match="would replace"):
+        run("budget", "--out", "prices.csv")
 
 
 def test_a_path_from_a_spreadsheet_equals_the_same_move_typed(folder):
