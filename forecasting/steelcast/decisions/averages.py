@@ -114,14 +114,16 @@ def assess_budget(
     months.insert(0, "known", plan.index <= outlook.origin)
     if tonnes is not None:
         months.insert(0, "tonnes", plan)
-    notices = (*_notices(outlook, plan, budget, ends["forecast"]), *money.assumptions())
+    notices = (*_notices(outlook, plan, budget, averages), *money.assumptions())
     return BudgetResult(
         pd.DataFrame([summary]), months.rename_axis("month").reset_index(), averages, notices
     )
 
 
-def _notices(outlook: Outlook, plan: pd.Series, budget: float | None, average: float) -> list[str]:
-    notices = list(outlook.notices)
+def _notices(
+    outlook: Outlook, plan: pd.Series, budget: float | None, averages: Floats
+) -> list[str]:
+    notices, average = list(outlook.notices), np.median(averages)
     if known := int((plan.index <= outlook.origin).sum()):
         notices.append(f"Months already known count at their actual price: {known} of {len(plan)}.")
     if budget is not None and average > 0 and not average / 3 < budget < 3 * average:
@@ -129,4 +131,7 @@ def _notices(outlook: Outlook, plan: pd.Series, budget: float | None, average: f
             "The budget is far from the price. It is read as a price per tonne, in the unit of "
             "the results, and not as a total."
         )
+    far_ahead = plan.index[-1] >= outlook.origin + 12
+    if budget is not None and far_ahead and probability_above(averages, budget) < 0.1:
+        notices.append("In backtests on metal prices, small chances this far ahead were too low.")
     return [*notices, skill(outlook.backtest.table).sentence]
