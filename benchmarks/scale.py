@@ -11,28 +11,22 @@ has its last four revised, then a run that finds nothing new.
 import argparse
 import json
 import os
-import resource
 import shutil
-import subprocess
 import sys
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 
 import pandas as pd
-import psutil
 
+from benchmarks.timing import MEGABYTE, STEELCAST, Row, measure
 from steelcast.simulation import simulated_market
 from steelcast_flows.export.terminal import print_table
-from steelcast_flows.runtime.environment import NO_TELEMETRY
 
 LAST_MONTH = pd.Period("2024-12", "M")
 RUN_DAYS = {"first": "2024-12-12", "next month": "2025-01-12", "nothing new": "2025-01-19"}
 SHARED = ("capacity", "production")
 COSTS = ("iron_ore", "coal", "scrap")
-MEGABYTE = 2**20
 
 EMPTY_FLOW = """
 import mlflow
@@ -46,8 +40,6 @@ def empty():
 
 empty()
 """
-
-Row = dict[str, object]
 
 
 class Market:
@@ -80,35 +72,9 @@ class Market:
             prices = prices.iloc[:-1]
             prices.iloc[-4:] *= 1.002
         prices.to_csv(self.root / "prices.csv")
-        command = [Path(sys.executable).with_name("steelcast"), "run", "--as-of", RUN_DAYS[which]]
+        command = [STEELCAST, "run", "--as-of", RUN_DAYS[which]]
         before = _size(self.root)
         return {"run": which, **measure(command, self.root), "disk_mb": _size(self.root) - before}
-
-
-def measure(command: Sequence[str | Path], folder: Path, **variables: str) -> Row:
-    """Seconds by the clock and of CPU, and the peak memory of the largest process and of all."""
-    environment = {name: value for name, value in os.environ.items() if "PREFECT" not in name}
-    environment |= NO_TELEMETRY | variables
-    cpu, start, largest, total = _cpu_of_children(), time.perf_counter(), 0, 0
-    with TemporaryFile("w+") as log:
-        process = psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
-        while True:
-            with suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
-                sizes = [member.memory_info().rss for member in family]
-                largest, total = max(largest, *sizes), max(total, sum(sizes))
-            with suppress(psutil.TimeoutExpired):
-                code = process.wait(0.25)
-                break
-        if code:
-            log.seek(0)
-            raise subprocess.SubprocessError(log.read())
-    return {
-        "wall_s": time.perf_counter() - start,
-        "cpu_s": _cpu_of_children() - cpu,
-        "largest_mb": largest // MEGABYTE,
-        "total_mb": total // MEGABYTE,
-    }
 
 
 def month(folder: Path, repeats: int) -> pd.DataFrame:
@@ -161,11 +127,6 @@ def _runs(folder: Path, cases: Sequence[dict[str, int]]) -> Iterator[Row]:
 def _simulated(months: int, seed: int) -> pd.DataFrame:
     market = simulated_market(pd.Period("1990-01", "M") + months, months, seed)
     return market.set_axis(pd.period_range(end=LAST_MONTH, periods=months, name="month"))
-
-
-def _cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def _size(folder: Path) -> int:

@@ -48,7 +48,7 @@ def run(
         # Prefect would print a traceback for every error that the caller gets as one line.
         settings = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
         if not os.environ.get("PREFECT_API_URL"):
-            settings["PREFECT_HOME"] = str(home)
+            settings |= {"PREFECT_HOME": str(home), "PREFECT_LOGGING_TO_API_ENABLED": "false"}
         stack.enter_context(variables(**settings))
         stack.enter_context(prefect_server(home, meanwhile=_SLOW_IMPORTS))
 

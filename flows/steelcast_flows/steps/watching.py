@@ -10,7 +10,9 @@ from steelcast_flows.alerts.channels import configured
 from steelcast_flows.alerts.delivery import deliver
 from steelcast_flows.alerts.episodes import open_episodes, record
 from steelcast_flows.records.due import next_due
+from steelcast_flows.steps.context import alerts_of
 from steelcast_flows.steps.run import Run
+from steelcast_flows.tracking.alerts import show_open_alerts
 from steelcast_flows.tracking.tracker import TrackingError
 from steelcast_schemas.alerts import Finding, Kind
 from steelcast_schemas.series import PublishedSeries, with_inputs
@@ -29,7 +31,7 @@ def check_series(run: Run) -> None:
         for name, block in run.settings.series.items()
         if isinstance(block, PublishedSeries)
     }
-    findings = series_findings(run.workspace.store.archive.read(), run.as_of, delays)
+    findings = series_findings(run.observations(delays), run.as_of, delays)
     _record(run, findings, SERIES_KINDS)
 
 
@@ -92,8 +94,8 @@ def _mlflow_findings(run: Run) -> Iterable[Finding]:
     if problem is None and run.sound_targets:
         try:
             # Even with nothing to log: connecting repairs a moved store and ends killed runs.
-            with run.tracker.connect():
-                pass
+            alerts = {target: alerts_of(run.workspace, target) for target in run.targets}
+            show_open_alerts(run.tracker, alerts)
         except TrackingError as error:
             problem = str(error)
     if problem:

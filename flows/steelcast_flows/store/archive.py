@@ -40,10 +40,17 @@ class Archive:
         if state is not None:
             query = query.where(ARCHIVE.c.ingestion <= state)
         with self._engine.connect() as connection:
-            rows = pd.DataFrame(connection.execute(query).all(), columns=_COLUMNS, dtype=object)
-        months = np.array(rows["period"].tolist(), dtype="datetime64[M]").astype(np.int64)
-        kinds = {"series": "str", "value": "float", "known_at": "datetime64[ns]", "assumed": "bool"}
-        return rows.astype(kinds).assign(period=as_months(months))
+            rows = connection.execute(query).all()
+        name, month, value, day, assumed = zip(*rows, strict=True) if rows else [()] * len(_COLUMNS)
+        return pd.DataFrame(
+            {
+                "series": pd.array(name, dtype="str"),
+                "period": as_months(np.array(month, dtype="datetime64[M]").astype(np.int64)),
+                "value": np.array(value, dtype=float),
+                "known_at": pd.DatetimeIndex(day).as_unit("ns"),
+                "assumed": np.array(assumed, dtype=bool),
+            }
+        )
 
     def append(self, observations: pd.DataFrame, as_of: date) -> Ingestion:
         """Store all of these or none. Having found nothing new on a date is recorded too."""

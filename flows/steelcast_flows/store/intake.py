@@ -2,7 +2,10 @@
 
 from datetime import date
 
+import numpy as np
 import pandas as pd
+
+from steelcast.vintages import as_months, ordinals
 
 _IDENTITY = ["period", "known_at"]
 
@@ -21,8 +24,9 @@ def new_rows(stored: pd.DataFrame, fetched: pd.DataFrame, as_of: date) -> pd.Dat
     # Older releases, which a key brings, would rewrite what past snapshots saw.
     recent = fetched["known_at"] >= stored["known_at"].max()
     released = fetched[published & recent & ~fetched["assumed"]]
-    held = pd.MultiIndex.from_frame(stored[_IDENTITY])
-    released = released[~pd.MultiIndex.from_frame(released[_IDENTITY]).isin(held)]
+    if len(released):
+        held = pd.MultiIndex.from_frame(stored[_IDENTITY])
+        released = released[~pd.MultiIndex.from_frame(released[_IDENTITY]).isin(held)]
 
     # A value that came sooner than its assumed date is no less known for that.
     came_early = fetched["assumed"] & fetched["period"].isin(stored["period"])
@@ -45,7 +49,9 @@ def new_rows(stored: pd.DataFrame, fetched: pd.DataFrame, as_of: date) -> pd.Dat
 
 def standing(observations: pd.DataFrame) -> "pd.Series[float]":
     """One series by month, as last known."""
-    newest = observations.sort_values(_IDENTITY, kind="stable").drop_duplicates(
-        "period", keep="last"
-    )
-    return newest.set_index("period")["value"].dropna()
+    months = ordinals(observations["period"])
+    order = np.lexsort((observations["known_at"].to_numpy(), months))
+    values = observations["value"].to_numpy(float)
+    newest = order[np.diff(months[order], append=np.inf) > 0]
+    newest = newest[~np.isnan(values[newest])]
+    return pd.Series(values[newest], as_months(months[newest]).rename("period"), name="value")
