@@ -57,8 +57,7 @@ def _searched(sample: Sample, settings: TransferSettings) -> ArimaTfFit:
     pattern = find_pattern(sample.series, sample.origin)
     seasons = Pattern(pattern.season, np.zeros_like(pattern.drift))
     names = [str(column) for column in range(sample.x.shape[1])]
-    best = search_transfer(*_adjusted(sample, seasons), names, settings)[0]
-    return ArimaTfFit(seasons, best.fit)
+    return ArimaTfFit(seasons, search_transfer(*_adjusted(sample, seasons), names, settings))
 
 
 def _adjusted(sample: Sample, pattern: Pattern) -> tuple[Floats, Floats]:

@@ -57,7 +57,7 @@ class Components:
         logged = (snapshot.drivers.min(axis=0) > 0) & (settings.transform == "log")
         scale = Scale(settings.transform, logged)
         y, x = scale.target(snapshot.target), scale.drivers(snapshot.drivers)
-        transfer = search_transfer(y, x, snapshot.driver_names, settings.transfer)[0].fit
+        transfer = search_transfer(y, x, snapshot.driver_names, settings.transfer)
         network = train_perceptron(
             x[snapshot.observed],
             y[snapshot.observed],

@@ -93,19 +93,16 @@ class TransferFit:
         by_variable = np.argsort(table["variable"].factorize()[0], kind="stable")
         return table.iloc[by_variable].reset_index(drop=True)
 
-    def ljung_box(self, lags: int | None = None) -> LjungBox:
+    def ljung_box(self) -> LjungBox:
         """`Q = n (n+2) sum r[k]^2 / (n-k)`, against chi-squared on `lags` less the ARMA terms.
 
-        By default `lags` is 24, or a fifth of a short sample. An exact fit gives NaN.
+        It uses 24 lags, or a fifth of a short sample. An exact fit gives NaN.
         """
         from scipy.special import chdtrc
 
         form, n = self.specification, len(self.residuals)
         arma = form.p + form.q + form.seasonal
-        if lags is None:
-            lags = min(max(min(2 * SEASON, n // 5), arma + 3), n - 1)
-        if not arma < lags < n:
-            raise SteelcastError(f"Ljung-Box cannot use {lags} lags. Give {arma + 1} to {n - 1}.")
+        lags = min(max(min(2 * SEASON, n // 5), arma + 3), n - 1)
         centred = self.residuals - self.residuals.mean()
         statistic = np.nan
         if centred.var() > self.estimate.equations.sample.least_variance:

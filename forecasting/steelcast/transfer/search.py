@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from math import exp, inf, log
-from typing import NamedTuple
 
 from steelcast.arrays import Floats
 from steelcast.transfer.equations import Equations, Polynomials, Sample
@@ -26,41 +25,21 @@ _UNIT_ROOT_PENALTY = 20
 _SPURIOUS_GAIN = 3
 
 
-class Candidate(NamedTuple):
-    """A fitted model, and its criterion: lower is better, and only differences mean anything."""
-
-    fit: TransferFit
-    criterion: float
-
-
 def search_transfer(
-    y: Floats,
-    x: Floats,
-    names: Sequence[str],
-    settings: TransferSettings = _AUTOMATIC,
-    keep: int = 1,
-) -> list[Candidate]:
-    """The `keep` best models met for a target y (n,) and drivers x (n, k), the best first.
+    y: Floats, x: Floats, names: Sequence[str], settings: TransferSettings = _AUTOMATIC
+) -> TransferFit:
+    """The best model met for a target y (n,) and drivers x (n, k).
 
     Each round offers the noise model, a new driver and each present driver a small change, until
     none lowers `m log(SSE / m) + penalty`. All forms are scored on their one-step errors in the
-    same m months, so different d are comparable. The winners are refitted on all that they can use.
+    same m months, so different d are comparable. The winner is refitted on all that it can use.
     """
     sample = Sample(y, x)
     if len(names) != sample.x.shape[1]:
         raise SteelcastError(f"Got {len(names)} names for {x.shape[1]} drivers. Name each once.")
     search = _Search(sample, Space.of(settings, names, len(y)), settings.criterion)
     search.descend()
-    return [
-        Candidate(fit_sample(sample, trial.form, trial.partials), trial.criterion)
-        for trial in search.best_few(keep)
-    ]
-
-
-class _Trial(NamedTuple):
-    criterion: float
-    form: Specification
-    partials: Polynomials
+    return fit_sample(sample, search.form, search.estimate.partials)
 
 
 class _Search:
@@ -79,7 +58,7 @@ class _Search:
             fewest + max(months // _MONTHS_PER_UNKNOWN, 1), months - SPARE_OBSERVATIONS
         )
         self.price = max({"aic": 2, "hq": 2 * log(log(months)), "bic": log(months)}[criterion], 2)
-        self.trials: dict[Specification, _Trial] = {}
+        self.scores: dict[Specification, float] = {}
         self.estimate = self._fit(simplest, {})
         for _ in required:
             self._add_required()
@@ -99,12 +78,6 @@ class _Search:
             if self.form == before:
                 break
 
-    def best_few(self, count: int) -> list[_Trial]:
-        # A trial that could not win was left unfinished, so its criterion is too high.
-        for trial in sorted(self.trials.values())[1:count]:
-            self._fit(trial.form, trial.partials)
-        return sorted(self.trials.values())[:count]
-
     def _add_required(self) -> None:
         """Add one required driver in its simplest form, whether or not it helps."""
         form = next(
@@ -112,7 +85,7 @@ class _Search:
             for form, term in self._with_each_absent()
             if term.denominator == self.space.inputs[term.column].denominators[0]
         )
-        self.trials.clear()
+        self.scores.clear()
         self.estimate = self._fit(form, self.estimate.partials)
 
     def _additions(self) -> list[Specification]:
@@ -128,12 +101,12 @@ class _Search:
     def _take_best(self, forms: Iterable[Specification]) -> bool:
         """Move to the best of `forms` if it beats the present one, and say whether it did."""
         present = self.estimate
-        lowest = self.trials[self.form].criterion
+        lowest = self.scores[self.form]
         for form in forms:
-            if form not in self.trials and form.unknowns <= self.most_unknowns:
+            if form not in self.scores and form.unknowns <= self.most_unknowns:
                 estimate = self._fit(form, _carry_over(present, form), lowest)
-                if self.trials[form].criterion < lowest:
-                    self.estimate, lowest = estimate, self.trials[form].criterion
+                if self.scores[form] < lowest:
+                    self.estimate, lowest = estimate, self.scores[form]
         return self.estimate is not present
 
     def _fit(self, form: Specification, start: Polynomials, to_beat: float = inf) -> Estimate:
@@ -146,7 +119,7 @@ class _Search:
         )
         penalty += _UNIT_ROOT_PENALTY * _has_unit_root(estimate.partials)
         variance = max(estimate.sse / months, self.sample.least_variance)
-        self.trials[form] = _Trial(months * log(variance) + penalty, form, estimate.partials)
+        self.scores[form] = months * log(variance) + penalty
         return estimate
 
     def _penalty(self, form: Specification) -> float:

@@ -80,8 +80,8 @@ def test_ljung_box_agrees_with_statsmodels():
     from statsmodels.stats.diagnostic import acorr_ljungbox
 
     fit = fit_transfer(*sales_and_indicator(), SALES_FORM)
-    expected = acorr_ljungbox(fit.residuals, lags=[12], model_df=1).iloc[0]
-    test = fit.ljung_box(12)
+    expected = acorr_ljungbox(fit.residuals, lags=[24], model_df=1).iloc[0]
+    test = fit.ljung_box()
     assert (test.statistic, test.p_value) == pytest.approx(tuple(expected))
 
 

@@ -10,7 +10,7 @@ from tests.support.transfer import NAMES, TRUE_FORM, sales_and_indicator, simula
 
 
 def best(y, x, **settings):
-    return search_transfer(y, x, NAMES[: x.shape[1]], TransferSettings(**settings))[0].fit
+    return search_transfer(y, x, NAMES[: x.shape[1]], TransferSettings(**settings))
 
 
 def test_sales_search_finds_the_delay_and_the_denominator():
@@ -76,11 +76,7 @@ def test_delays_stay_in_their_range():
     assert all(term.delay == 1 for term in inputs)
 
 
-def test_runners_up_are_distinct_and_ranked_and_akaike_keeps_more():
-    y, x, _ = simulated_transfer(4)
-    ranked = search_transfer(y, x, NAMES, keep=5)
-    assert len({candidate.fit.specification for candidate in ranked}) == 5
-    assert np.all(np.diff([candidate.criterion for candidate in ranked]) >= 0)
+def test_akaike_keeps_more_terms_than_schwarz():
     samples = [simulated_transfer(seed)[:2] for seed in range(10)]
     aic, bic = (
         sum(best(*sample, criterion=name).specification.size for sample in samples)
