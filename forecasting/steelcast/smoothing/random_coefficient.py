@@ -46,7 +46,9 @@ def match_random_coefficient(
     restarts = phi * np.abs(waves[:, :period].sum(axis=1)) ** 2
 
     def spectrum(gains: tuple[float, float, float]) -> Floats:
-        return np.asarray(np.abs(1 - waves @ ArimaForm.of(phi, gains, period).theta) ** 2)
+        # With `@`, BLAS starts threads for this small product, which costs twenty times the work.
+        moving_average = np.einsum("fl,l", waves, ArimaForm.of(phi, gains, period).theta)
+        return np.abs(1 - moving_average) ** 2
 
     def as_gains(free: Floats) -> tuple[float, float, float]:
         return free.item(0), abs(free.item(1)), free.item(2) if model.gamma else 0.0
