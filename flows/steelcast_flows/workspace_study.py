@@ -27,7 +27,7 @@ def stored_prices(workspace: Workspace, target: str | None, drivers: Sequence[st
 
 
 def log_to_workspace(workspace: Workspace, study: Study, label: str) -> str:
-    """Log the settings, results, tables and page as one run, and return its link."""
+    """Log the settings, results, tables and page as one run, and say where to see it."""
     prepare()
     from steelcast_flows.tracking.study import log_study
 
@@ -54,4 +54,4 @@ def log_to_workspace(workspace: Workspace, study: Study, label: str) -> str:
             tables=study.tables,
             files=files,
         )
-    return logged.link
+    return workspace.tracker.where(logged.link)
