@@ -54,6 +54,12 @@ def test_options_reach_the_extensions(cli, file, tmp_path):
     assert "'ore' is left out" in done.stderr
 
 
+def test_a_month_left_out_of_a_dated_file_is_interpolated(cli, file):
+    months = pd.period_range("2020-01", periods=40, freq="M", name="month")
+    pd.read_csv(file).set_axis(months).drop(months[20]).to_csv(file)
+    assert "'steel' has gaps: interpolated 1" in cli("trend", file, "--season", 4).stderr
+
+
 def test_a_bad_horizon_writes_nothing(cli, file, tmp_path):
     done = cli("trend", file, "--horizon", 0, "--out", tmp_path / "out.csv", ok=False)
     assert "Give 1 to 600" in done.stderr
