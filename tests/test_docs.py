@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from docs import write_settings
+from steelcast_flows.runtime.environment import NO_TELEMETRY
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,7 +38,7 @@ def test_the_examples_run_in_an_empty_folder(page, tmp_path, closed_services):
     done = subprocess.run(
         [sys.executable, "-c", RUNNER, json.dumps(examples(page))],
         cwd=tmp_path,
-        env={**os.environ, **closed_services, "PATH": path},
+        env={**os.environ, **NO_TELEMETRY, **closed_services, "PATH": path},
         capture_output=True,
         text=True,
         timeout=1200,

@@ -7,8 +7,7 @@ import pandas as pd
 
 from steelcast.combination.rolling import PUBLISHED
 from steelcast.evaluation.accuracy import percentage_errors
-from steelcast.evaluation.comparison import diebold_mariano
-from steelcast.vintages import ordinals
+from steelcast.evaluation.by_origin import compare_origins, overlap
 
 
 def comparison_matrices(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -21,13 +20,11 @@ def comparison_matrices(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     scored = table.assign(error=percentage_errors(table)).dropna(subset="error")
     by_origin = scored.groupby(["origin", "model"])["error"].mean().unstack()
     errors = by_origin.reindex(columns=models).to_numpy(float)
-    spacing = np.diff(ordinals(by_origin.index)).min(initial=12)
-    overlap = int(np.ceil(scored["horizon"].to_numpy().max(initial=1) / spacing))
+    overlapping = overlap(by_origin.index, scored["horizon"])
     dm, hln = np.zeros((2, len(models), len(models)))
     hln_p = np.ones_like(hln)
     for a, b in combinations(range(len(models)), 2):
-        # Two ways to one forecast differ by rounding, which the test would take for evidence.
-        test = diebold_mariano((errors[:, a] - errors[:, b]).round(9), overlap)
+        test = compare_origins(errors[:, a], errors[:, b], overlapping)
         dm[a, b], hln[a, b], hln_p[a, b] = test.dm, test.hln, test.hln_p
         dm[b, a], hln[b, a], hln_p[b, a] = -test.dm, -test.hln, test.hln_p
     matrices = {"dm": dm, "hln": hln, "hln_p": hln_p}

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from steelcast.evaluation.accuracy import percentage_errors
-from steelcast.evaluation.comparison import DieboldMariano, diebold_mariano, wilcoxon
+from steelcast.evaluation.by_origin import compare_origins, overlap
+from steelcast.evaluation.comparison import DieboldMariano, wilcoxon
 from steelcast.models.naive import NAIVE
-from steelcast.vintages import ordinals
 
 Verdict = Literal["too_early", "better", "unproven", "not_better"]
 
@@ -78,13 +78,12 @@ def _judge(ratio: float, p_value: float, origins: int, naive: str) -> tuple[Verd
 
 def _head_to_head(errors: pd.DataFrame, model: str, rival: str) -> tuple[float, DieboldMariano]:
     by_origin = errors.groupby("origin").mean()
-    # Forecasts overlap for as many origins as fit inside the horizon.
-    spacing = np.diff(ordinals(by_origin.index)).min(initial=12)
-    horizon = errors.index.get_level_values("horizon").to_numpy().max(initial=1)
-    difference = (by_origin[model] - by_origin[rival]).to_numpy().round(9)
+    overlapping = overlap(by_origin.index, errors.index.get_level_values("horizon"))
     ours, theirs = float(errors[model].mean()), float(errors[rival].mean())
     ratio = ours / theirs if theirs else (np.inf if ours else 1.0)
-    return ratio, diebold_mariano(difference, int(np.ceil(horizon / spacing)))
+    return ratio, compare_origins(
+        by_origin[model].to_numpy(), by_origin[rival].to_numpy(), overlapping
+    )
 
 
 def _errors_by_model(table: pd.DataFrame) -> pd.DataFrame:
