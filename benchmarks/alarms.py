@@ -1,6 +1,6 @@
 """False alarms and detection delay of the drift checks, by simulation.
 
-python benchmarks/alarms.py [--runs 200] [--markets 10]
+python -m benchmarks.alarms [--runs 200] [--markets 10]
 """
 
 import argparse
