@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from scipy.stats import jarque_bera
+from threadpoolctl import threadpool_limits
 
 from steelcast.evaluation.unit_roots import unit_roots
 from steelcast.history import History
@@ -37,7 +38,8 @@ def study_segment(
             f"No driver has enough recent values up to {snapshot.origin}. "
             "Choose other drivers or other months."
         )
-    components = Components.fit(snapshot, settings)
+    with threadpool_limits(1):  # the matrices are so small that threads only slow them down
+        components = Components.fit(snapshot, settings)
     history = _history_with(window, used, delays)
     realised = _history_with(window, used, {}).snapshot(history.origins[-1])
 
