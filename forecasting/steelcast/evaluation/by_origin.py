@@ -17,4 +17,4 @@ def overlap(origins: pd.Index, horizons: "pd.Index | pd.Series[int]") -> int:
 def compare_origins(first: Floats, second: Floats, overlapping: int) -> DieboldMariano:
     """Test two models' mean percentage errors at each origin. Negative favours the first."""
     # Two ways to one forecast differ by rounding, which the test would take for evidence.
-    return diebold_mariano((first - second).round(9), overlapping)
+    return diebold_mariano((first - second).round(9), overlapping, cautious=True)

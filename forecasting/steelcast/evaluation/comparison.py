@@ -39,7 +39,9 @@ def losses(actual: Floats, forecast: Floats, loss: Loss = "squared") -> Floats:
     return 100 * errors / abs(actual)
 
 
-def diebold_mariano(differential: ArrayLike, horizon: int = 1) -> DieboldMariano:
+def diebold_mariano(
+    differential: ArrayLike, horizon: int = 1, *, cautious: bool = False
+) -> DieboldMariano:
     """Test that the loss differential d = loss_a - loss_b, (n,) in time order, has mean zero.
 
         V   = (gamma[0] + 2 * (gamma[1] + ... + gamma[h-1])) / n
@@ -49,6 +51,9 @@ def diebold_mariano(differential: ArrayLike, horizon: int = 1) -> DieboldMariano
     Diebold and Mariano (1995); Harvey, Leybourne and Newbold (1997). If V is not positive, h is
     kept and gamma[j] gets the Bartlett weight 1 - j/h. Identical losses give 0 with p = 1. There
     is no test (NaN) if n <= h, or if d is another constant. Missing values are dropped.
+
+    The plain V can come out barely positive by chance, and the statistic enormous. `cautious`
+    takes the larger of the two estimates.
     """
     d = np.asarray(differential, dtype=float)
     d = d[~np.isnan(d)]
@@ -65,9 +70,9 @@ def diebold_mariano(differential: ArrayLike, horizon: int = 1) -> DieboldMariano
     gamma = np.array([centred[lag:] @ centred[: n - lag] for lag in range(horizon)]) / n
     estimator: Variance = "acf"
     variance = 2 * gamma.sum() - gamma[0]
-    if variance <= 1e-12 * gamma[0]:
-        estimator = "bartlett"
-        variance = 2 * gamma @ (1 - np.arange(horizon) / horizon) - gamma[0]
+    bartlett = 2 * gamma @ (1 - np.arange(horizon) / horizon) - gamma[0]
+    if variance < (bartlett if cautious else 1e-12 * gamma[0]):
+        estimator, variance = "bartlett", bartlett
     dm = float(mean / np.sqrt(variance / n))
     hln = dm * float(np.sqrt((n + 1 - 2 * horizon + horizon * (horizon - 1) / n) / n))
     return DieboldMariano(
