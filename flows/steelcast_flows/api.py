@@ -42,7 +42,6 @@ def run(
     }
     # Whatever can be refused is refused before anything is started or written.
     checked = Run(**request)
-    checked.workspace.has_store()
     with ExitStack() as stack:
         home = stack.enter_context(_prefect_home(checked))
         # Prefect would print a traceback for every error that the caller gets as one line.

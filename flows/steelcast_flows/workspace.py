@@ -186,7 +186,7 @@ class Workspace:
         return make_outlook(self.history(target), model, self.cache(target), progress)
 
     def report_context(self, target: str) -> "ReportContext":
-        from steelcast_flows.steps.context import report_context
+        from steelcast_flows.records.context import report_context
 
         return report_context(self, self.inputs(target))
 

@@ -1,1 +1,1 @@
-"""What the ledger says afterwards: what is due, the live record, the status, verification."""
+"""What the ledger says afterwards: the live record, what is due, and whether it verifies."""

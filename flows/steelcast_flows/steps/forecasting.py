@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from steelcast.monitoring.forecasts import FORECAST_KINDS
+from steelcast_flows.records.context import report_context
 from steelcast_flows.runtime.workers import Workers
-from steelcast_flows.steps.context import report_context
 from steelcast_flows.steps.job import Job, Result
 from steelcast_flows.steps.planning import Plan
 from steelcast_flows.steps.run import Run, Shown

@@ -6,8 +6,8 @@ from uuid import uuid4
 from steelcast.monitoring.forecasts import FORECAST_KINDS
 from steelcast.monitoring.series import SERIES_KINDS
 from steelcast_flows.alerts.episodes import record
+from steelcast_flows.records.context import alerts_of
 from steelcast_flows.records.verification import agree
-from steelcast_flows.steps.context import alerts_of
 from steelcast_flows.steps.forecasting import Draft
 from steelcast_flows.steps.outputs import folder_of, is_published, write_outputs
 from steelcast_flows.steps.run import Run
@@ -43,7 +43,7 @@ def track_forecast(run: Run, draft: Draft, entry: Entry) -> None:
             f"The forecast from {entry.origin} no longer comes out as it was issued, so it cannot "
             "be given a new report or MLflow run. `steelcast verify` says why.",
         )
-        ledger.mark_logged(entry, entry.mlflow_run or "", entry.mlflow_link or "")
+        ledger.mark_logged(entry, entry.mlflow_run or "")
         return
     logged = _log(run, draft, entry)
     if draft.plan.current and not run.replay:
@@ -58,7 +58,7 @@ def track_forecast(run: Run, draft: Draft, entry: Entry) -> None:
             link=link,
         )
     if logged:
-        ledger.mark_logged(entry, *logged)
+        ledger.mark_logged(entry, logged.run_id)
 
 
 def _append(run: Run, draft: Draft) -> Entry:

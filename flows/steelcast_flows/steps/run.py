@@ -56,6 +56,12 @@ class Run:
         self.targets = tuple(chosen) or self.workspace.targets
         if reissue is not None and not reissue.strip():
             raise SteelcastError("A correction needs a reason. Write one after --reissue.")
+        # Starting again on an empty database would overwrite what was issued.
+        if not self.workspace.has_store() and any(self.workspace.outputs.glob("*/*/issue.json")):
+            raise SteelcastError(
+                f"{self.workspace.outputs} holds issued forecasts, but their database is missing. "
+                "Restore a backup or correct [storage], or move that folder away to start afresh."
+            )
 
         self.archived = lru_cache(_SERIES_HELD)(self._read)
         """One series from the archive. Targets share drivers, and every stage needs them."""

@@ -9,8 +9,8 @@ from steelcast.monitoring.series import SERIES_KINDS, series_findings
 from steelcast_flows.alerts.channels import configured
 from steelcast_flows.alerts.delivery import deliver
 from steelcast_flows.alerts.episodes import open_episodes, record
+from steelcast_flows.records.context import alerts_of
 from steelcast_flows.records.due import next_due
-from steelcast_flows.steps.context import alerts_of
 from steelcast_flows.steps.run import Run
 from steelcast_flows.tracking.alerts import show_open_alerts
 from steelcast_flows.tracking.tracker import TrackingError

@@ -48,7 +48,6 @@ class Entry:
     notices: list[str]
     mlflow_run: str | None = None
     """None until it is logged; empty if it never can be."""
-    mlflow_link: str | None = None
 
     def price_series(self) -> "pd.Series[float]":
         return pd.Series(list(self.prices.values()), pd.PeriodIndex(list(self.prices), freq="M"))
@@ -83,10 +82,10 @@ class Ledger:
             connection.execute(LEDGER.insert(), {**asdict(entry), "origin": str(entry.origin)})
             connection.execute(ISSUED.insert().values(entry=entry.id), rows)
 
-    def mark_logged(self, entry: Entry, run: str, link: str) -> None:
+    def mark_logged(self, entry: Entry, run: str) -> None:
         change = LEDGER.update().where(LEDGER.c.id == entry.id)
         with self._engine.begin() as connection:
-            connection.execute(change.values(mlflow_run=run, mlflow_link=link))
+            connection.execute(change.values(mlflow_run=run))
 
 
 def no_forecasts() -> pd.DataFrame:

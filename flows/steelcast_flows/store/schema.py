@@ -46,7 +46,6 @@ LEDGER = sa.Table(
     sa.Column("skill", sa.Text, nullable=False),
     sa.Column("notices", sa.JSON, nullable=False),
     sa.Column("mlflow_run", sa.Text),
-    sa.Column("mlflow_link", sa.Text),
     sa.UniqueConstraint("target", "origin", "revision", name="one_forecast_per_origin"),
 )
 

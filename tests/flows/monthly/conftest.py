@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from steelcast_flows.runtime.environment import NO_TELEMETRY, variables
 from tests.support.desk import Desk
 from tests.support.servers import background, free_port, program
 
@@ -9,23 +10,12 @@ from tests.support.servers import background, free_port, program
 @pytest.fixture(scope="session")
 def prefect_variables(tmp_path_factory):
     """One real Prefect server, which spares each run the start of its own."""
-    from steelcast_flows.runtime.environment import NO_TELEMETRY
-
     home, port = tmp_path_factory.mktemp("prefect"), free_port()
     url = f"http://127.0.0.1:{port}/api"
-    variables = {**NO_TELEMETRY, "PREFECT_HOME": str(home), "PREFECT_API_URL": url}
-    command = (
-        program("prefect"),
-        "server",
-        "start",
-        "--no-ui",
-        "--host",
-        "127.0.0.1",
-        "--port",
-        port,
-    )
-    with background(*command, log=home / "log", ready=f"{url}/health", env=variables):
-        yield variables
+    env = {**NO_TELEMETRY, "PREFECT_HOME": str(home), "PREFECT_API_URL": url}
+    command = program("prefect"), "server", "start", "--no-ui", "--host", "127.0.0.1"
+    with background(*command, "--port", port, log=home / "log", ready=f"{url}/health", env=env):
+        yield env
 
 
 @pytest.fixture
@@ -38,9 +28,7 @@ def served(prefect_variables, monkeypatch):
 @pytest.fixture(scope="session")
 def first_run(prefect_variables, tmp_path_factory):
     desk = Desk(tmp_path_factory.mktemp("issued"))
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in prefect_variables.items():
-            patch.setenv(name, value)
+    with variables(**prefect_variables):
         desk.run()
     return desk.root
 

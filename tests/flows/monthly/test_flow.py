@@ -193,6 +193,14 @@ def test_a_first_run_on_bad_input_leaves_only_its_empty_lock(cli, tmp_path):
     assert set(tmp_path.iterdir()) <= before | {tmp_path / ".lock"}
 
 
+def test_a_lost_database_is_not_replaced_in_silence(issued):
+    (issued.root / "steelcast.db").unlink()
+    before = issued.files()
+    with pytest.raises(SteelcastError, match="database is missing"):
+        issued.run("2024-07-19")
+    assert issued.files() == before
+
+
 def test_outputs_that_were_deleted_come_back(issued):
     before = issued.files()
     shutil.rmtree(issued.root / "outputs")

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from steelcast_flows.runtime.environment import variables
 from tests.support.desk import Desk
 from tests.support.interruptions import REFUSED, exit_code, start_run
 from tests.support.servers import is_alive, program, wait_for
@@ -57,9 +58,7 @@ def a_month_on(first_run, folder):
 def undisturbed(first_run, prefect_variables, tmp_path_factory):
     folder = tmp_path_factory.mktemp("undisturbed")
     desk = a_month_on(first_run, folder / "ws")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PREFECT_API_URL", prefect_variables["PREFECT_API_URL"])
-        patch.setenv("PREFECT_HOME", prefect_variables["PREFECT_HOME"])
+    with variables(**prefect_variables):
         assert exit_code(start_run(desk.root, DAY, journal=folder / "journal")) == 0
     return SimpleNamespace(state=state(desk), writes=(folder / "journal").read_text().split("\n"))
 

@@ -11,6 +11,7 @@ import pytest
 from distributed import Client
 
 from steelcast_flows.runtime.cluster import worker_count
+from steelcast_flows.runtime.environment import variables
 from steelcast_schemas.errors import SteelcastError
 from tests.support.desk import MARKET, Desk
 from tests.support.servers import background, free_port, is_alive, program, wait_for
@@ -44,9 +45,7 @@ def results(desk):
 @pytest.fixture(scope="module")
 def serial(prefect_variables, tmp_path_factory):
     desk = desk_with(tmp_path_factory.mktemp("serial"), "workers = 1")
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in prefect_variables.items():
-            patch.setenv(name, value)
+    with variables(**prefect_variables):
         desk.run()
     return desk
 

@@ -44,7 +44,6 @@ def upgrade() -> None:
         sa.Column("skill", sa.Text, nullable=False),
         sa.Column("notices", sa.JSON, nullable=False),
         sa.Column("mlflow_run", sa.Text),
-        sa.Column("mlflow_link", sa.Text),
         sa.UniqueConstraint("target", "origin", "revision", name="one_forecast_per_origin"),
     )
     op.create_table(
