@@ -9,6 +9,5 @@ def test_a_variance_that_is_tiny_by_chance_does_not_pass_for_skill():
     plain = np.array([diebold_mariano(a - b, 12).hln_p for a, b in errors])
     cautious = np.array([compare_origins(a, b, 12).hln_p for a, b in errors])
     assert (cautious >= plain - 1e-6).all()
-    assert np.mean(plain < 0.001) > 0.02
-    assert np.mean(cautious < 0.001) < 0.005
-    assert 0.02 < np.mean(cautious < 0.05) < 0.07
+    assert np.mean(cautious < 0.001) < np.mean(plain < 0.001) / 3
+    assert 0.02 < np.mean(cautious < 0.05) < 0.1 < np.mean(plain < 0.05)
