@@ -57,6 +57,8 @@ def us_cases(metals: pd.DataFrame) -> Iterator[Case]:
     shocks[:, :3] = shocks[:, :3].cumsum(axis=0)
     noise = pd.DataFrame(100 * np.exp(shocks), index=metals.index).add_prefix("noise")
     yield "six noise drivers added", cold_rolled(metals.join(noise), [*drivers, *noise])
+    late = noise.loc["2008":, ["noise0"]]
+    yield "a noise driver from 2008 added", cold_rolled(metals.join(late), [*drivers, *late])
     yield "noise drivers only", cold_rolled(metals.join(noise), list(noise))
     signed = metals.assign(capacity=metals["capacity"] - 75, coal=0.0)
     yield "a negative and a zero driver", cold_rolled(signed, drivers)

@@ -10,7 +10,7 @@ from steelcast.history import History
 from steelcast.monthly_table import monthly_table, parse_month
 from steelcast.outlook import make_outlook
 from steelcast_schemas.model import ModelSettings
-from steelcast_schemas.names import resolve
+from steelcast_schemas.names import as_names, resolve
 
 
 def forecast(
@@ -55,9 +55,9 @@ def history_of(
     drivers: Sequence[str] = (),
     delays: Mapping[str, int] | None = None,
 ) -> History:
-    monthly = monthly_table(table, [target, *([drivers] if isinstance(drivers, str) else drivers)])
+    monthly = monthly_table(pd.DataFrame(table), [target, *as_names(drivers)])
     names = list(monthly.columns)
-    late = {resolve(name, names, "driver"): months for name, months in (delays or {}).items()}
+    late = {resolve(name, names[1:], "driver"): months for name, months in (delays or {}).items()}
     return History.from_table(monthly, names[0], names[1:], late)
 
 

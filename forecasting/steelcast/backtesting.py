@@ -26,6 +26,8 @@ Progress = Callable[[int, int], None]
 MIN_MONTHS = 24
 # Earlier than a forecast is offered, so that the first one already has errors to learn from.
 _FIRST_PRACTICE_MONTH = 12
+# Every model is right about a price that has stood still this long, so it tells nothing of them.
+_FROZEN_MONTHS = 13
 
 
 @dataclass(frozen=True)
@@ -80,8 +82,8 @@ def _wanted_origins(history: History, first: pd.Period | None, last: pd.Period |
     possible = history.origins[MIN_MONTHS - 1 :]
     if possible.empty:
         raise SteelcastError(
-            f"The history of '{history.target}' is too short: it has {len(history.times)} months "
-            f"and a forecast needs {MIN_MONTHS}. Add earlier prices."
+            f"The history of '{history.target}' is too short: it has prices for "
+            f"{len(history.times)} months and a forecast needs {MIN_MONTHS}. Add earlier prices."
         )
     wanted = possible[(possible >= (first or possible[0])) & (possible <= (last or possible[-1]))]
     if wanted.empty:
@@ -100,23 +102,20 @@ class _Walk:
     ) -> None:
         self.history, self.settings, self.start = history, settings, start
         self.refitter = Refitter(history, settings, cache)
-        chosen = member_names(settings.members)
-        self.members = member_names([*chosen, *NAIVE])
-        self.standings = np.array(
-            [MEMBERS[name].standing if name in chosen else (0, 0) for name in self.members]
-        )
+        self.chosen = member_names(settings.members)
+        self.members = member_names([*self.chosen, *NAIVE])
         self.models = [*self.members, *COMBINATIONS]
         self.changes = np.full((end - start + 1, len(HORIZONS), len(self.models)), np.nan)
         self.scales = np.full(self.changes.shape[:2], np.nan)
+        self.frozen = np.zeros(len(self.changes), dtype=bool)
         self.failures: list[tuple[int, str, str]] = []
         self.published: dict[int, Floats] = {}
         self.weights: dict[int, Floats] = {}
 
     def refit(self, origin: int) -> None:
-        row = origin - self.start
-        self.scales[row] = error_scale(
-            self.refitter.known(origin).sample.y, self.settings.transform
-        )
+        row, sample = origin - self.start, self.refitter.known(origin).sample
+        self.scales[row] = error_scale(sample, self.settings.transform)
+        self.frozen[row] = not np.ptp(sample.y[-_FROZEN_MONTHS:])
         for column, name in enumerate(self.members):
             try:
                 self.changes[row, :, column] = self.refitter.forecast(MEMBERS[name], origin)
@@ -127,13 +126,14 @@ class _Walk:
         row, count, transform = origin - self.start, len(self.members), self.settings.transform
         members = self.changes[row, :, :count]
         snapshot, sample = self.refitter.known(origin)
-        standing = self.standings @ [1 - sample.trendiness, sample.trendiness]
-        standing *= ~np.isnan(members[0])
+        standing = np.array([MEMBERS[name].prior_weight(sample) for name in self.members])
+        standing *= np.isin(self.members, self.chosen) & ~np.isnan(members[0])
         if not standing.any():
             return
         known = np.where(snapshot.observed, to_model_scale(snapshot.target, transform), np.nan)
         window = slice(row - self.settings.window, row)
         record = TrackRecord.of(self.changes[window], self.scales[window], known)
+        record.outcomes[self.frozen[window]] = np.nan
         weights = rolling_weights(record, standing, self.settings.combination)
         # Free weights on nearly identical members can be enormous.
         limit = sample.largest_change
@@ -157,7 +157,7 @@ class _Walk:
             self._forecast_table(),
             self._weight_table(),
             failures,
-            (*notices, *_failure_notices(failures)),
+            (*self.history.notices, *notices, *_failure_notices(failures)),
         )
 
     def _forecast_table(self) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
-from steelcast.snapshot import Snapshot, fill_snapshot
+from steelcast.snapshot import LONGEST, Snapshot, fill_snapshot
 from steelcast.vintages import Vintages, as_months, day_number, ordinals, rebase_factor
 from steelcast_schemas.errors import SteelcastError
 
@@ -28,6 +28,7 @@ class History:
     dated: bool
     """Whether times are days, as in an archive, or months, as in a plain table."""
     late_advice: Mapping[str, str] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
 
     @classmethod
     def from_table(
@@ -41,10 +42,10 @@ class History:
         _check_names(target, drivers)
         delays = delays or {}
         for name, delay in delays.items():
-            if name not in drivers or delay < 0:
+            if name not in drivers or delay not in range(LONGEST):
                 raise SteelcastError(
-                    f"Cannot delay '{name}' by {delay}. A delay is the number of months, 0 or "
-                    "more, by which one of the drivers is published after the target."
+                    f"Cannot delay '{name}' by {delay}. A delay is the whole number of "
+                    "months by which one of the drivers is published after the target."
                 )
         months = ordinals(table.index)
         series = {
@@ -59,7 +60,13 @@ class History:
             for name in drivers
             if name not in delays
         }
-        return cls(target, series, times, max_age, dated=False, late_advice=advice)
+        end, notices = table[target].last_valid_index(), []
+        if end is not None and end != (last := table[list(series)].last_valid_index()):
+            notices.append(
+                f"{target} ends in {end!s}, so forecasts start there. The drivers run to {last!s}, "
+                "but their later values are not used."
+            )
+        return cls(target, series, times, max_age, False, advice, tuple(notices))
 
     @classmethod
     def from_archive(

@@ -38,7 +38,7 @@ def half_widths(record: TrackRecord, scale: Floats) -> Floats:
     quantiles = np.nan_to_num(np.take_along_axis(errors, ranks - 1, axis=0))
     quantiles = np.minimum(quantiles, _LARGEST_ERROR)
     pooled = _NEIGHBOURS @ (quantiles * counts) / np.maximum(_NEIGHBOURS @ counts, 1e-9)
-    seen = counts[0]
+    seen = counts.max(axis=0)
     trust = seen / (seen + _HALF_BELIEVED[:, None])
     typical = _TYPICAL_INNER * (1 + _CAUTION * 0.5 ** (seen / _CAUTION_HALVES_AT))
     own = np.where(seen > 0, np.maximum(pooled[0], _NARROWEST * typical), typical)

@@ -129,5 +129,10 @@ def make_outlook(
         }
     snapshot = refitter.known(origin.ordinal).snapshot
     return Outlook(
-        history.target, settings, snapshot, backtest, fitted, (*snapshot.notices, *reasons)
+        history.target,
+        settings,
+        snapshot,
+        backtest,
+        fitted,
+        (*history.notices, *snapshot.notices, *reasons),
     )

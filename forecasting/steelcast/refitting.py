@@ -71,14 +71,14 @@ class Refitter:
     def _tuning_origin(self, member: Member, origin: int) -> int:
         """The first origin of this calendar period with enough months and today's drivers."""
         now = self.known(origin)
-        if member.months_available(now.sample) < member.min_months:
+        if now.sample.observed.sum() < member.min_months:
             raise MemberFailure(f"it needs {member.min_months} months of history")
         every = member.tune_every if self._settings.retrain == "calendar" else 1
         for month in range(origin - origin % every, origin):
             if month in self._history.times:
                 then = self.known(month)
                 if (
-                    member.months_available(then.sample) >= member.min_months
+                    then.sample.observed.sum() >= member.min_months
                     and then.snapshot.driver_names == now.snapshot.driver_names
                     and np.array_equal(then.sample.logged, now.sample.logged)
                 ):

@@ -8,19 +8,16 @@ import numpy as np
 
 from steelcast.arrays import Floats, Mask
 from steelcast.decomposition import trendiness
-from steelcast.snapshot import Snapshot
+from steelcast.snapshot import LONGEST, Snapshot
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import MAX_HORIZON, Transform
 
 HORIZONS = np.arange(1, MAX_HORIZON + 1)
 
-# Thirty years: older months describe another industry, and would only cost time.
-LONGEST = 360
-
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """The target `y` (n,) and drivers `x` (m, k), both ending at the origin, with m <= n."""
+    """The target `y` (n,) and drivers `x` (n, k), ending at the origin."""
 
     y: Floats
     observed: Mask
@@ -38,7 +35,7 @@ class Sample:
                 f"The price for {snapshot.months[row]} is {snapshot.target[row]:g}, which has no "
                 "logarithm. Correct it, or set the transform to none (--transform none)."
             )
-        drivers = snapshot.drivers[snapshot.drivers_from :][-LONGEST:]
+        drivers = snapshot.drivers[-LONGEST:]
         if logged is None:
             logged = np.asarray((drivers > 0).all(axis=0) & (transform == "log"))
         return cls(
@@ -60,8 +57,8 @@ class Sample:
 
     @cached_property
     def series(self) -> Floats:
-        """Shape (m, 1 + k): the target beside its drivers."""
-        return np.column_stack([self.y[-len(self.x) :], self.x])
+        """Shape (n, 1 + k): the target beside its drivers."""
+        return np.column_stack([self.y, self.x])
 
     @cached_property
     def driver_paths(self) -> Floats:

@@ -10,8 +10,11 @@ import pandas as pd
 
 from steelcast.arrays import Floats, Mask
 
-# A younger driver would shorten every model's sample by more than it could add.
+# Thirty years: older months describe another industry, and would only cost time.
+LONGEST = 360
+# Fewer months cannot show whether a driver matters.
 _ENOUGH_DRIVER_MONTHS = 60
+_SLIGHTLY_LATE = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +29,6 @@ class Snapshot:
     drivers: Floats
     """Shape (n, k). Before its first month, a driver repeats its first value."""
     driver_names: tuple[str, ...]
-    drivers_from: int = 0
-    """The first row at which every driver had begun."""
     notices: tuple[str, ...] = ()
 
     @property
@@ -36,7 +37,7 @@ class Snapshot:
 
     @cached_property
     def fingerprint(self) -> str:
-        layout = (self.origin.ordinal, self.driver_names, self.drivers_from)
+        layout = (self.origin.ordinal, self.driver_names)
         digest = hashlib.sha256(repr(layout).encode())
         for values in (self.target, self.observed, self.drivers):
             digest.update(values.tobytes())
@@ -58,7 +59,6 @@ def fill_snapshot(
     target = known[target_name][first:]
     notices = _gap_notices(target_name, target, origin)
     drivers: dict[str, Floats] = {}
-    drivers_from = 0
     for name, whole in known.items():
         if name == target_name:
             continue
@@ -74,16 +74,17 @@ def fill_snapshot(
                 continue
             advice = late_advice.get(name, "").format(months=age)
             notices.append(f"{ending}; its last value was carried to {_month(origin, 0)}.{advice}")
+        if (months := len(values) - int(seen[0])) < min(len(values) - _SLIGHTLY_LATE, LONGEST):
+            began = _month(origin, months - 1)
+            notices.append(f"{name} begins in {began}, and counts as unchanged before that.")
         notices += _gap_notices(name, values, origin)
         drivers[name] = _interpolate(values)
-        drivers_from = max(drivers_from, int(seen[0]))
     return Snapshot(
         origin=origin,
         target=_interpolate(target),
         observed=~np.isnan(target),
         drivers=np.array(list(drivers.values())).reshape(len(drivers), len(target)).T,
         driver_names=tuple(drivers),
-        drivers_from=drivers_from,
         notices=tuple(notices),
     )
 

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from steelcast.arrays import Floats
-from steelcast.sample import HORIZONS, LONGEST
+from steelcast.sample import HORIZONS, Sample
+from steelcast.snapshot import LONGEST
 from steelcast_schemas.model import Transform
 
 _RECENT_HALF_LIFE = 3
@@ -29,9 +30,12 @@ def volatility(series: Floats, long_run_share: float | Floats = 0.5) -> Floats:
     return np.sqrt(np.concatenate([variance[:1], variance]))
 
 
-def error_scale(y: Floats, transform: Transform) -> Floats:
-    """Shape (24,): the unit in which errors from the end of `y` are measured."""
-    monthly = volatility(y[:, None], _LONG_RUN_SHARE)[-1]
+def error_scale(sample: Sample, transform: Transform) -> Floats:
+    """Shape (24,): the unit in which errors from the sample's origin are measured."""
+    # Filled months would pass for calm ones, so a gap counts as one step of its own length.
+    rows = np.union1d([0], np.flatnonzero(sample.observed))
+    steps = np.diff(sample.y[rows]) / np.diff(rows) ** _GROWTH
+    monthly = volatility(np.append(0, steps).cumsum()[:, None], _LONG_RUN_SHARE)[-1]
     return np.maximum(monthly, _LEAST_VOLATILITY[transform]) * HORIZONS**_GROWTH
 
 

@@ -1,8 +1,8 @@
 """The settings that decide a forecast."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from steelcast_schemas.section import Section
 
@@ -32,3 +32,8 @@ class ModelSettings(Section):
         "calendar", description="Redo order searches and training on a calendar, or every month."
     )
     seed: int = Field(0, ge=0, lt=2**31, description="Seed of every random choice.")
+
+    @field_validator("members", mode="before")
+    @classmethod
+    def _one_name_is_a_list(cls, members: Any) -> Any:
+        return [members] if isinstance(members, str) else members

@@ -15,11 +15,18 @@ def fold(name: object) -> str:
     return "".join(c for c in text if not (c.isspace() or c in "_-." or unicodedata.combining(c)))
 
 
+def as_names(given: str | Iterable[str] | None) -> list[str]:
+    """A list of names, also from a single name or from none."""
+    return [] if given is None else [given] if isinstance(given, str) else list(given)
+
+
 def suggest(name: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or lists the choices."""
     folded = {fold(choice): choice for choice in choices}
     if close := get_close_matches(fold(name), folded, n=1):
         return f"Did you mean '{folded[close[0]]}'?"
+    if not folded:
+        return "There are none to choose from."
     listed = ", ".join(list(folded.values())[:_MOST_LISTED])
     return f"Choose from: {listed}{', ...' if len(folded) > _MOST_LISTED else ''}."
 

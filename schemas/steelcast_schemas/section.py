@@ -25,12 +25,13 @@ class Section(BaseModel):
         return given
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        """Validate, and turn the first problem into one readable line."""
+    def parse(cls, given: Mapping[str, Any], *, as_options: bool = False) -> Self:
+        """Validate, and turn the first problem into one line that names a key or its option."""
         try:
             return cls.model_validate(given)
         except ValidationError as error:
             problem = error.errors(include_input=False)[0]
             place = ".".join(map(str, problem["loc"]))
             reason = problem["msg"].removeprefix("Value error, ")
-            raise SteelcastError(f"Setting {place}: {reason}" if place else reason) from None
+            name = f"--{place.replace('_', '-')}" if as_options else f"Setting {place}"
+            raise SteelcastError(f"{name}: {reason}" if place else reason) from None

@@ -91,6 +91,47 @@ def test_drivers_that_lead_the_price_are_worth_having():
     assert mape["combined"] < 0.75 * mape[["no_change", "damped_trend"]].min()
 
 
+def combined(table, drivers=()):
+    return steelcast.forecast(table, "steel", drivers).query("model == 'combined'")
+
+
+def test_a_frozen_price_that_steps_is_expected_to_stay():
+    rows = combined(priced([700] * 59 + [770]))
+    assert rows["forecast"].to_numpy() == pytest.approx(770, rel=0.005)
+    assert (rows["lo80"] < 760).all()
+    assert (rows["hi80"] > 780).all()
+
+
+def test_a_young_driver_costs_no_history():
+    young = TABLE.assign(noise=np.append([np.nan] * 22, np.random.default_rng(0).uniform(1, 2, 30)))
+    rows = steelcast.forecast(young, "steel", [*DRIVERS, "noise"])
+    assert set(MEMBERS) <= set(rows["model"])
+    assert rows.attrs["notices"] == (
+        "noise begins in 2017-07, and counts as unchanged before that.",
+    )
+
+
+def test_a_long_gap_does_not_pass_for_a_calm():
+    whole = priced(100 * np.exp(np.random.default_rng(0).normal(0, 0.03, 100).cumsum()))
+    gappy = whole.drop(whole.index[-37:-1])
+    with_gap, without = (
+        np.log(r["hi80"] / r["lo80"]).iloc[0] for r in map(combined, (gappy, whole))
+    )
+    assert with_gap > 0.75 * without
+
+
+def test_a_quarterly_price_is_judged_at_any_horizon():
+    rows = steelcast.backtest(market(180).iloc[2::3], "steel", horizon=16, members="no_change")
+    assert steelcast.skill(rows).origins == 60 - 23 - 6
+
+
+def test_a_target_that_ends_early_is_pointed_out():
+    table = TABLE.assign(steel=TABLE["steel"].loc[:"2019-06"])
+    notices = steelcast.forecast(table, "steel", "coal", members="no_change").attrs["notices"]
+    assert "steel ends in 2019-06" in notices[0]
+    assert "run to 2019-12" in notices[0]
+
+
 def changed(value):
     table = TABLE.astype(object)
     table.iloc[30, 0] = value
@@ -106,13 +147,14 @@ def changed(value):
         (changed("call"), {}, "'call' in 2018-03"),
         (changed(0), {}, "2018-03 is 0, which has no logarithm"),
         (changed(np.inf), {}, "finite"),
-        (TABLE.head(23), {}, "has 23 months and a forecast needs 24"),
+        (TABLE.head(23), {}, "for 23 months and a forecast needs 24"),
         (TABLE.reset_index(drop=True), {}, "has no months"),
         (TABLE, {"horizon": 25}, "horizon"),
         (TABLE, {"horizn": 3}, "'horizon'"),
         (TABLE, {"members": ["arima"]}, "'arima_tf'"),
         (TABLE.head(30), {"members": ["ann"]}, "needs 48 months"),
         (TABLE, {"drivers": ["coal"], "delays": {"coal": -1}}, "Cannot delay"),
+        (TABLE, {"drivers": ["coal"], "delays": {"coal": 1.5}}, "whole number"),
         (TABLE, {"first_origin": "2030-01"}, "from 2017-08 to 2019-12"),
         (TABLE, {"first_origin": "soon"}, "YYYY-MM"),
     ],

@@ -44,7 +44,7 @@ def backtest(
     """
     from steelcast.backtesting import run_backtest
     from steelcast.monthly_table import parse_month
-    from steelcast_flows.cli.file_input import model_settings, read_history
+    from steelcast_flows.cli.file_input import HINDSIGHT, model_settings, read_history
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, progress, say
 
@@ -54,11 +54,7 @@ def backtest(
     with progress("Backtesting") as advance:
         result = run_backtest(history, settings, first, last, progress=advance)
     _print_accuracy(result.table)
-    notice(
-        *result.notices,
-        "A file holds values as last revised, and no delays but those given with --delay. "
-        "Live forecasts may do worse.",
-    )
+    notice(*result.notices, HINDSIGHT)
     if out:
         write_table(result.table, out)
     if report:

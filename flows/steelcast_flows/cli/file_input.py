@@ -16,6 +16,11 @@ from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.reading import ReadOptions
 
+HINDSIGHT = (
+    "A file holds values as last revised, and no delays but those given with --delay. "
+    "Live forecasts may do worse than the backtest."
+)
+
 
 def read_prices(file: Path, reading: ReadOptions, target: str, drivers: str) -> pd.DataFrame:
     """The target's column, then the drivers'. Prints the reader's notices and any warning."""
@@ -45,4 +50,4 @@ def parse_delays(typed: Sequence[str] | None) -> dict[str, int]:
 
 
 def model_settings(models: str = "", **given: Any) -> ModelSettings:
-    return ModelSettings.parse({"members": split_names(models) or None, **given})
+    return ModelSettings.parse({"members": split_names(models) or None, **given}, as_options=True)

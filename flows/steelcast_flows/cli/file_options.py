@@ -59,11 +59,8 @@ def _with_options(command: Command, options: Mapping[str, Any]) -> Command:
 
         given = {name: value for name in options if (value := arguments.pop(name)) is not None}
         given["where"] = _conditions(given.get("where", []))
-        try:
-            reading = ReadOptions.parse(given)
-        except SteelcastError as error:
-            raise SteelcastError(str(error).replace("Setting ", "--").replace("_", "-")) from None
-        _protect_input(arguments)
+        reading = ReadOptions.parse(given, as_options=True)
+        _protect_files(arguments)
         command(**arguments, reading=reading)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
@@ -78,8 +75,10 @@ def _with_options(command: Command, options: Mapping[str, Any]) -> Command:
     return run
 
 
-def _protect_input(arguments: Mapping[str, Any]) -> None:
-    file = arguments.get("file")
+def _protect_files(arguments: Mapping[str, Any]) -> None:
+    file, out, report = map(arguments.get, ("file", "out", "report"))
+    if out and report and out.resolve() == report.resolve():
+        raise SteelcastError(f"--out and --report both name {out}. Give each its own file.")
     if file is None or not file.is_file():
         return
     for name, path in arguments.items():

@@ -37,7 +37,7 @@ def forecast(
     """
     from steelcast.decisions.money import Money
     from steelcast.outlook import make_outlook
-    from steelcast_flows.cli.file_input import model_settings, read_history
+    from steelcast_flows.cli.file_input import HINDSIGHT, model_settings, read_history
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, print_table, progress, say
     from steelcast_flows.report.context import ReportContext, notes_of_file
@@ -58,7 +58,7 @@ def forecast(
         + (f" ({view.unit})" if view.unit else ""),
     )
     say(view.skill.sentence)
-    notice(*view.notes(outlook.notices))
+    notice(*view.notes(outlook.notices), HINDSIGHT)
     if out and out.suffix.lower() == ".xlsx":
         from steelcast_flows.report.workbook import write_workbook
 

@@ -106,7 +106,9 @@ def named_series(
         else:
             series = _searched(table, name, options, notices)
         if series.name in chosen:
-            raise SteelcastError(f"Column '{series.name}' is named twice. Name it once.")
+            raise SteelcastError(
+                f"Column '{series.name}' is named twice. Name it once, as target or as driver."
+            )
         chosen[series.name] = series
     return list(chosen.values())
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from steelcast_schemas.names import as_names
+
 
 def percentage_errors(table: pd.DataFrame) -> "pd.Series[float]":
     """Absolute errors in percent of the actual; undefined where that is zero."""
@@ -20,14 +22,14 @@ def accuracy(table: pd.DataFrame, by: Sequence[str] = ("model",)) -> pd.DataFram
     scored = table[table["actual"].notna()]
     actual, low, high = scored["actual"], scored["lo80"], scored["hi80"]
     miss = (actual - actual.clip(low, high)).abs()
-    losses = scored[list(by)].assign(
+    losses = scored[as_names(by)].assign(
         mape=percentage_errors(scored),
         rmse=(scored["forecast"] - actual) ** 2,
         coverage80=100.0 * actual.between(low, high),
         coverage95=100.0 * actual.between(scored["lo95"], scored["hi95"]),
         score80=100 * (high - low + 10 * miss) / _size(scored),
     )
-    groups = losses.groupby(list(by), sort=False)
+    groups = losses.groupby(as_names(by), sort=False)
     means = groups.mean()
     means.insert(0, "n", groups.size())
     return means.assign(rmse=np.sqrt(means["rmse"])).reset_index()

@@ -10,6 +10,9 @@ from steelcast.evaluation.accuracy import percentage_errors
 from steelcast.evaluation.by_origin import compare_origins, overlap
 from steelcast.evaluation.comparison import DieboldMariano, wilcoxon
 from steelcast.models.naive import NAIVE
+from steelcast.vintages import ordinals
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import resolve
 
 Verdict = Literal["too_early", "better", "unproven", "not_better"]
 
@@ -50,13 +53,16 @@ def versus(table: pd.DataFrame, model: str = "combined") -> pd.DataFrame:
 
 def skill(table: pd.DataFrame, model: str = "combined") -> Skill:
     """Judge one target's forecast table. Inflation is not skill, so drift is a benchmark too."""
+    model = resolve(model, table["model"].unique(), "model") if len(table) else model
     errors = _errors_by_model(table).reindex(columns=list({model, *NAIVE})).dropna()
     if errors.empty:
         sentence = "It is too early to tell how good the forecast is: no outcome is known yet."
         return Skill(NAIVE[0], np.nan, np.nan, 0, "too_early", sentence)
     benchmark = str(errors[list(NAIVE)].mean().idxmin())
     ratio, test = _head_to_head(errors, model, benchmark)
-    origins = int((errors.index.get_level_values("horizon") == table["horizon"].max()).sum())
+    months = ordinals(errors.index.get_level_values("origin"))
+    latest_outcome = (months + errors.index.get_level_values("horizon")).to_numpy().max()
+    origins = int((np.unique(months) + table["horizon"].max() <= latest_outcome).sum())
     verdict, sentence = _judge(ratio, test.hln_p, origins, _IN_WORDS[benchmark])
     return Skill(benchmark, ratio, test.hln_p, origins, verdict, sentence)
 
@@ -88,4 +94,6 @@ def _head_to_head(errors: pd.DataFrame, model: str, rival: str) -> tuple[float, 
 
 def _errors_by_model(table: pd.DataFrame) -> pd.DataFrame:
     errors = table.assign(error=percentage_errors(table)).set_index(["origin", "horizon", "model"])
+    if errors.index.has_duplicates:
+        raise SteelcastError("The table holds several targets or backtests. Give one at a time.")
     return errors["error"].unstack()[table["model"].unique()]

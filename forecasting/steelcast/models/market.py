@@ -47,7 +47,7 @@ class Market:
         return cls(columns, pattern, scale, _relevance(series, series), 1 - sample.trendiness)
 
     def past(self, sample: Sample) -> Floats:
-        """Shape (m, 1 + drivers)."""
+        """Shape (n, 1 + drivers)."""
         series = sample.series[:, [0, *(self.columns + 1)]]
         return self.pattern.removed_from(series, sample.origin) / self.scale
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
-from steelcast.arrays import Floats, Mask
+from steelcast.arrays import Floats
 from steelcast.sample import Sample
 
 
@@ -31,9 +31,9 @@ class Member(ABC):
     @abstractmethod
     def fit(self, sample: Sample, tuning: Any) -> Fitted: ...
 
-    def months_available(self, sample: Sample) -> int:
-        usable: Mask = sample.observed[-len(sample.x) :] if self.uses_drivers else sample.observed
-        return int(usable.sum())
+    def prior_weight(self, sample: Sample) -> float:
+        wandering, trending = self.standing
+        return wandering + sample.trendiness * (trending - wandering)
 
 
 @dataclass(frozen=True)

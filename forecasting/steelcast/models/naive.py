@@ -5,6 +5,8 @@ import numpy as np
 from steelcast.models.member import FixedPath, Member
 from steelcast.sample import HORIZONS, Sample
 
+_FEWEST_MOVES = 8
+
 
 class NoChange(Member):
     name = "no_change"
@@ -12,6 +14,11 @@ class NoChange(Member):
 
     def fit(self, sample: Sample, tuning: None) -> FixedPath:
         return FixedPath(np.zeros(len(HORIZONS)))
+
+    def prior_weight(self, sample: Sample) -> float:
+        """Nearly all of it for a price that has hardly ever moved: there is nothing to learn."""
+        shortfall = max(1 - np.count_nonzero(np.diff(sample.y)) / _FEWEST_MOVES, 0)
+        return super().prior_weight(sample) + 1000 * float(shortfall) ** 4
 
 
 class RandomWalkDrift(Member):

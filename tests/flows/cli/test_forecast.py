@@ -49,11 +49,12 @@ def test_a_likely_typo_is_named_and_the_forecast_still_made(cli, tmp_path):
     [
         (("--target", "stel"), "'steel'"),
         ((*OPTIONS, "--delay", "coal"), "COL=MONTHS"),
-        ((*OPTIONS, "--transform", "sqrt"), "'log' or 'none'"),
+        ((*OPTIONS, "--transform", "sqrt"), "--transform: Input should be 'log' or 'none'"),
+        ((*OPTIONS, "--report", "out.csv"), "both name"),
     ],
 )
 def test_bad_input_is_one_line_and_writes_nothing(cli, prices, options, message):
-    done = cli("forecast", prices, *options, "--out", prices.with_name("out.csv"), ok=False)
+    done = cli("forecast", prices, *options, "--out", "out.csv", ok=False, cwd=prices.parent)
     [line] = done.stderr.splitlines()
     assert message in line
     assert not prices.with_name("out.csv").exists()
