@@ -73,7 +73,7 @@ class ComputeSettings(Section):
         ge=1,
         le=256,
         description="Local processes that forecast targets side by side. If unset, one for each "
-        "core, as far as there are two targets and 1 GB of memory for each.",
+        "core, as far as there are four targets and 1 GB of memory for each.",
     )
     scheduler: _Url | None = Field(
         None, description="Address of an existing Dask scheduler, to use instead."

@@ -11,8 +11,16 @@ if TYPE_CHECKING:
     from distributed import LocalCluster
 
 _BYTES_PER_WORKER = 2**30
-# Starting a worker costs about as much as one forecast.
-_TARGETS_PER_WORKER = 2
+# Starting a worker costs about as much as a month's forecasts for this many targets.
+_TARGETS_PER_WORKER = 4
+# Dask's watch over itself, and its eager return of memory, cost a tenth of the cores' time.
+_LEAN = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.worker.memory.monitor-interval": "2s",
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+}
 
 
 def worker_count(wanted: int | None, targets: int) -> int:
@@ -30,9 +38,11 @@ def worker_count(wanted: int | None, targets: int) -> int:
 
 @contextmanager
 def local_cluster(workers: int) -> Iterator["LocalCluster"]:
+    import dask.config
     from distributed import LocalCluster
 
     with (
+        dask.config.set(_LEAN),
         _main_module_hidden(),
         LocalCluster(  # type: ignore[no-untyped-call]
             n_workers=workers,

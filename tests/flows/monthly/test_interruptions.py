@@ -77,6 +77,14 @@ def test_a_kill_before_any_write(first_run, served, undisturbed, tmp_path, signa
         assert state(desk) == undisturbed.state, f"killed before {undisturbed.writes[at]}"
 
 
+def test_kills_while_a_first_run_creates_its_databases(issued, tmp_path):
+    desk = Desk(tmp_path / "new")
+    for at in (0, 1, 2, 30):
+        assert exit_code(start_run(desk.root, "2024-07-12", signal=SIGKILL, at=at)) == -SIGKILL
+    desk.run()
+    assert state(desk) == state(issued)
+
+
 @pytest.mark.parametrize("stopped", ["steelcast.db", "mlflow.db"])
 @pytest.mark.parametrize("room", [0.5, 1])
 def test_a_disk_that_takes_no_more(first_run, served, undisturbed, tmp_path, stopped, room):

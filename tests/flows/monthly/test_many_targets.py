@@ -53,8 +53,8 @@ def serial(prefect_variables, tmp_path_factory):
 @pytest.mark.parametrize(
     ("wanted", "targets", "cores", "gigabytes", "count"),
     [
-        (None, 3, 8, 64, 1),
-        (None, 6, 8, 64, 3),
+        (None, 7, 8, 64, 1),
+        (None, 12, 8, 64, 3),
         (None, 100, 8, 64, 8),
         (None, 100, 8, 4, 4),
         (3, 100, 8, 64, 3),
