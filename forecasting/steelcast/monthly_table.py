@@ -36,9 +36,9 @@ def monthly_table(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
 
 
 def parse_month(month: pd.Period | str | None) -> pd.Period | None:
-    if not isinstance(month, str):
+    if not isinstance(month, str | int):
         return None if month is None else pd.Period(month, "M")
-    if not (found := _MONTH.fullmatch(month.strip())):
+    if not (found := _MONTH.fullmatch(str(month).strip())):
         raise SteelcastError(f"'{month}' is not a month. Write it as YYYY-MM.")
     return pd.Period(year=int(found[1]), month=int(found[2]), freq="M")
 
