@@ -90,7 +90,8 @@ def test_a_run_holds_the_settings_the_scores_and_a_child_for_each_model(tracker)
     error = 100 * (table["forecast"] / table["actual"] - 1).abs()
     mape = error.groupby(table["model"]).mean()
     by_origin = error.groupby([table["model"], table["origin"]]).mean()
-    test = diebold_mariano(by_origin["combined"] - by_origin["no_change"], SETTINGS.horizon)
+    difference = by_origin["combined"] - by_origin["no_change"]
+    test = diebold_mariano(difference, SETTINGS.horizon, cautious=True)
     metrics = run.data.metrics
     assert metrics["mape"] == pytest.approx(mape["combined"])
     assert (metrics["dm/no_change"], metrics["hln/no_change"]) == pytest.approx((test.dm, test.hln))
