@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --constraints constraints.txt
 WORKSPACES := workspaces
+ARGS :=
 
 .PHONY: demo run test test-slow lint peers constraints
 
