@@ -1,7 +1,7 @@
 """`steelcast run` from a cold process, with peak memory, on simulated markets.
 
 Usage: python -m benchmarks.scale month [--repeats 3]
-       python -m benchmarks.scale targets [--counts 1 10 100] [--workers 1 2]
+       python -m benchmarks.scale targets [--counts 1 10 100] [--workers 1 2] [--first-only]
        python -m benchmarks.scale size
 
 Each workspace has a first run, then a run a month later in which every series gains a month and
@@ -102,22 +102,26 @@ def month(folder: Path, repeats: int) -> pd.DataFrame:
     return table
 
 
-def targets(folder: Path, counts: Sequence[int], workers: Sequence[int]) -> pd.DataFrame:
+def targets(
+    folder: Path, counts: Sequence[int], workers: Sequence[int], runs: Sequence[str]
+) -> pd.DataFrame:
     cases = [{"targets": n, "workers": w} for n in counts for w in workers if w <= n]
-    table = pd.DataFrame(_runs(folder, cases))
+    table = pd.DataFrame(_runs(folder, cases, runs))
     fewest_workers = table.groupby(["targets", "run"])["wall_s"].transform("first")
     return table.assign(speed_up=fewest_workers / table["wall_s"])
 
 
 def size(folder: Path) -> pd.DataFrame:
     shapes = [(5, 120), (50, 120), (5, 1200)]
-    return pd.DataFrame(_runs(folder, [{"drivers": k, "months": n} for k, n in shapes]))
+    return pd.DataFrame(
+        _runs(folder, [{"drivers": k, "months": n} for k, n in shapes], [*RUN_DAYS])
+    )
 
 
-def _runs(folder: Path, cases: Sequence[dict[str, int]]) -> Iterator[Row]:
+def _runs(folder: Path, cases: Sequence[dict[str, int]], runs: Sequence[str]) -> Iterator[Row]:
     for case in cases:
         market = Market(folder / "ws", **case)
-        for which in RUN_DAYS:
+        for which in runs:
             row = {**case, **market.run(which)}
             print(row, file=sys.stderr)
             yield row
@@ -139,13 +143,15 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--counts", type=int, nargs="+", default=[1, 10, 100])
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--first-only", action="store_true")
     given = parser.parse_args()
     with TemporaryDirectory(prefix="steelcast-scale-") as name:
         folder = Path(name)
         if given.what == "month":
             table = month(folder, given.repeats)
         elif given.what == "targets":
-            table = targets(folder, given.counts, given.workers)
+            runs = ["first"] if given.first_only else [*RUN_DAYS]
+            table = targets(folder, given.counts, given.workers, runs)
         else:
             table = size(folder)
     print_table(table, f"On {os.cpu_count()} cores", decimals=2)
