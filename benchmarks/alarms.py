@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from steelcast.backtesting import run_backtest
-from steelcast.history import History
+from steelcast.data.history import History
+from steelcast.data.simulation import simulated_market
+from steelcast.engine.backtesting import run_backtest
 from steelcast.monitoring.checks import NEEDS
 from steelcast.monitoring.forecasts import weight_jump
 from steelcast.monitoring.replay import drift, spells
-from steelcast.simulation import simulated_market
 from steelcast_schemas.model import ModelSettings
 
 Errors = Literal["normal", "heavy tails", "changing volatility"]

@@ -18,9 +18,9 @@ import pandas as pd
 from benchmarks.protocol import COLD_ROLLED, PANEL, Task, read_metals
 from steelcast.api import history_of
 from steelcast.arrays import Floats
-from steelcast.backtesting import run_backtest
 from steelcast.decisions.averages import average_prices, probability_above, ranges
 from steelcast.decisions.periods import purchase_plan
+from steelcast.engine.backtesting import run_backtest
 from steelcast_schemas.model import MAX_HORIZON, ModelSettings
 
 SETTINGS = ModelSettings(horizon=MAX_HORIZON)

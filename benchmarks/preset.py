@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from benchmarks.protocol import COLD_ROLLED
-from steelcast.backtesting import run_backtest
+from steelcast.engine.backtesting import run_backtest
 from steelcast_flows import api
 from steelcast_flows.presets.render import write_preset
 from steelcast_flows.workspace import Workspace

@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from benchmarks.timing import MEGABYTE, STEELCAST, Row, measure
-from steelcast.simulation import simulated_market
+from steelcast.data.simulation import simulated_market
 from steelcast_flows.export.terminal import print_table
 
 LAST_MONTH = pd.Period("2024-12", "M")

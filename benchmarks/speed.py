@@ -18,7 +18,7 @@ import pandas as pd
 from benchmarks.peer_forecasts import peer_command
 from benchmarks.protocol import COLD_ROLLED
 from benchmarks.timing import STEELCAST, measure
-from steelcast.simulation import simulated_market
+from steelcast.data.simulation import simulated_market
 from steelcast_flows.export.terminal import print_table
 
 # Months, and copies of the market's five drivers.
@@ -59,7 +59,7 @@ steelcast.{}({})
 ONE_SEARCH = """
 import sys, time
 import numpy as np, pandas as pd
-from steelcast.transfer.search import search_transfer
+from steelcast.estimators.transfer.search import search_transfer
 logs = np.log(pd.read_csv(sys.argv[1])[sys.argv[2:]].to_numpy())
 start = time.process_time()
 for months in range(391, 401):

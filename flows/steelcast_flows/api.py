@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, cast
 
+from steelcast_flows.pipeline.run import Run
 from steelcast_flows.runtime.environment import variables
 from steelcast_flows.runtime.server import prefect_server
-from steelcast_flows.steps.run import Run
 
 if TYPE_CHECKING:
-    from steelcast_flows.steps.summary import RunSummary
+    from steelcast_flows.pipeline.summary import RunSummary
 
 # Imported while the embedded server starts, which takes about as long.
 _SLOW_IMPORTS = ("steelcast_flows.monthly", "steelcast_flows.tracking.database")

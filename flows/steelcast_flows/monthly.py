@@ -13,12 +13,12 @@ from prefect import Task, flow
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
-from steelcast_flows.runtime.supervision import supervised
-from steelcast_flows.runtime.workers import start_workers
-from steelcast_flows.steps import ingestion, issuing, job, overview, planning, watching
-from steelcast_flows.steps.forecasting import forecast_all
-from steelcast_flows.steps.run import Run
-from steelcast_flows.steps.summary import RunFailed, RunSummary, summarize_run
+from steelcast_flows.pipeline import ingestion, issuing, job, overview, planning, watching
+from steelcast_flows.pipeline.forecasting import forecast_all
+from steelcast_flows.pipeline.run import Run
+from steelcast_flows.pipeline.summary import RunFailed, RunSummary, summarize_run
+from steelcast_flows.pipeline.supervision import supervised
+from steelcast_flows.pipeline.workers import start_workers
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from steelcast.backtesting import Progress
+from steelcast.data.history import History
+from steelcast.data.monthly_table import parse_month
+from steelcast.engine.backtesting import Progress
 from steelcast.experiments import Experiment, run_experiment
-from steelcast.history import History
-from steelcast.monthly_table import parse_month
-from steelcast.outlook import EVIDENCE_MONTHS
+from steelcast.fitted import EVIDENCE_MONTHS
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.names import resolve
 

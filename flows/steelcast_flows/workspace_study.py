@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from steelcast.data.vintages import as_known
 from steelcast.paper.procedure import Study
-from steelcast.vintages import as_known
 from steelcast_flows.report.study_output import write_study
 from steelcast_flows.runtime.environment import prepare
 from steelcast_flows.workspace import Workspace

@@ -1,5 +1,6 @@
 from .api import backtest as backtest
 from .api import forecast as forecast
+from .data.simulation import simulated_market as simulated_market
 from .decisions.api import budget as budget
 from .decisions.api import scenario as scenario
 from .evaluation.accuracy import accuracy as accuracy
@@ -9,6 +10,5 @@ from .evaluation.skill import skill as skill
 from .experiments import experiment as experiment
 from .monitoring.replay import drift as drift
 from .paper.procedure import study as study
-from .simulation import simulated_market as simulated_market
 from .smoothing.table import trend as trend
 from .smoothing.table import trend_forecast as trend_forecast

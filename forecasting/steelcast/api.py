@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from steelcast.backtesting import run_backtest
-from steelcast.history import History
-from steelcast.monthly_table import monthly_table, parse_month
+from steelcast.data.history import History
+from steelcast.data.monthly_table import monthly_table, parse_month
+from steelcast.engine.backtesting import run_backtest
 from steelcast.outlook import make_outlook
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import as_names, resolve

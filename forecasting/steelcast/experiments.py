@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from steelcast.api import history_of
-from steelcast.backtesting import Progress, check_history, run_backtest
-from steelcast.combination.rolling import PUBLISHED
+from steelcast.data.history import History
+from steelcast.data.monthly_table import parse_month
+from steelcast.engine.backtesting import Progress, check_history, run_backtest
+from steelcast.engine.combination import PUBLISHED
+from steelcast.engine.refitting import Cache
 from steelcast.evaluation.accuracy import accuracy
 from steelcast.evaluation.comparison import holm
 from steelcast.evaluation.skill import versus
-from steelcast.history import History
 from steelcast.models.registry import member_names
-from steelcast.monthly_table import parse_month
-from steelcast.refitting import Cache
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import fold, resolve

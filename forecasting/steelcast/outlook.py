@@ -1,110 +1,14 @@
-"""The forecast from the newest origin, with the fitted models and the evidence behind it."""
+"""The fitted forecast as users meet it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
-
-import numpy as np
-import pandas as pd
-from threadpoolctl import threadpool_limits
-
-from steelcast.arrays import Floats
-from steelcast.backtesting import Backtest, Progress, run_backtest
-from steelcast.combination.rolling import PUBLISHED
-from steelcast.history import History
-from steelcast.models.member import Fitted
-from steelcast.models.registry import MEMBERS
-from steelcast.refitting import Cache, Refitter
-from steelcast.sample import Sample, moved
-from steelcast.snapshot import Snapshot
-from steelcast_schemas.errors import SteelcastError
+from steelcast.data.history import History
+from steelcast.engine.backtesting import Progress
+from steelcast.engine.refitting import Cache
+from steelcast.fitted import FittedForecast
 from steelcast_schemas.model import ModelSettings
-from steelcast_schemas.names import resolve
-
-# Ten years of origins: enough to judge by, and recent enough to describe today's market.
-EVIDENCE_MONTHS = 120
 
 
-@dataclass(frozen=True, eq=False)
-class Outlook:
-    target: str
-    settings: ModelSettings
-    snapshot: Snapshot
-    backtest: Backtest
-    """The last ten years of origins, this one included."""
-    fitted: Mapping[str, Fitted]
-    notices: tuple[str, ...]
-
-    @property
-    def origin(self) -> pd.Period:
-        return self.snapshot.origin
-
-    @property
-    def prices(self) -> "pd.Series[float]":
-        return pd.Series(self.snapshot.target, index=self.snapshot.months, name=self.target)
-
-    @cached_property
-    def forecast(self) -> pd.DataFrame:
-        table = self.backtest.table
-        return table[table["origin"] == self.origin].reset_index(drop=True)
-
-    @cached_property
-    def weights(self) -> pd.DataFrame:
-        """The published forecast's weights, horizon by member."""
-        weights = self.backtest.weights
-        now = weights[(weights["origin"] == self.origin) & (weights["model"] == PUBLISHED)]
-        return now.pivot_table(index="horizon", columns="member", values="weight", sort=False)
-
-    @cached_property
-    def followers(self) -> dict[str, tuple[str, ...]]:
-        """For each driver, the members whose forecast moves with its future path."""
-        baseline, members = self.predict(), self.weights.columns
-        responds = {
-            driver: self.predict(future_drivers={driver: 1.1 * path.to_numpy() + 1}) != baseline
-            for driver, path in self.driver_paths().items()
-            if isinstance(driver, str)
-        }
-        return {driver: tuple(members[moves[members].any()]) for driver, moves in responds.items()}
-
-    def driver_paths(self) -> pd.DataFrame:
-        """The future that the baseline assumes for each driver, in its own units."""
-        paths = self._sample.driver_paths[: self.settings.horizon]
-        paths = np.exp(paths, out=paths.copy(), where=self._sample.logged)
-        return pd.DataFrame(paths, index=self._months, columns=list(self.snapshot.driver_names))
-
-    def predict(
-        self,
-        snapshot: Snapshot | None = None,
-        future_drivers: Mapping[str, Floats] | None = None,
-    ) -> pd.DataFrame:
-        """Prices by month and model from the models as fitted, under other data or paths."""
-        snapshot = snapshot or self.snapshot
-        sample = Sample.of(snapshot, self.settings.transform, self._sample.logged)
-        paths = sample.driver_paths.copy()
-        for driver, values in (future_drivers or {}).items():
-            column = snapshot.driver_names.index(resolve(driver, snapshot.driver_names, "driver"))
-            path = np.asarray(values, dtype=float)[: len(paths)]
-            if sample.logged[column] and (path <= 0).any():
-                raise SteelcastError(f"The path of '{driver}' reaches zero. Keep it positive.")
-            paths[: len(path), column] = np.log(path) if sample.logged[column] else path
-        changes = pd.DataFrame(
-            {
-                name: fitted.forecast(sample, paths)[: self.settings.horizon]
-                for name, fitted in self.fitted.items()
-            },
-            index=self._months,
-        )
-        changes[PUBLISHED] = (changes[self.weights.columns] * self.weights.to_numpy()).sum(axis=1)
-        prices = moved(snapshot.target[-1], changes.to_numpy(), self.settings.transform)
-        return pd.DataFrame(prices, index=changes.index, columns=changes.columns)
-
-    @cached_property
-    def _sample(self) -> Sample:
-        return Sample.of(self.snapshot, self.settings.transform)
-
-    @property
-    def _months(self) -> pd.PeriodIndex:
-        return pd.period_range(self.origin + 1, periods=self.settings.horizon, name="month")
+class Outlook(FittedForecast):
+    pass
 
 
 def make_outlook(
@@ -113,26 +17,4 @@ def make_outlook(
     cache: Cache | None = None,
     progress: Progress | None = None,
 ) -> Outlook:
-    origin = history.origins[-1]
-    backtest = run_backtest(history, settings, origin - EVIDENCE_MONTHS, origin, cache, progress)
-    failed = backtest.failures[backtest.failures["origin"] == origin]
-    reasons = [f"{row.member} was left out: {row.reason}." for row in failed.itertuples()]
-    models = set(backtest.table.loc[backtest.table["origin"] == origin, "model"])
-    if PUBLISHED not in models:
-        raise SteelcastError(f"No member could forecast. {' '.join(reasons)} Choose others.")
-    refitter = Refitter(history, settings, cache=None)
-    with threadpool_limits(1):
-        fitted = {
-            name: refitter.fit(member, origin.ordinal)[0]
-            for name, member in MEMBERS.items()
-            if name in models
-        }
-    snapshot = refitter.known(origin.ordinal).snapshot
-    return Outlook(
-        history.target,
-        settings,
-        snapshot,
-        backtest,
-        fitted,
-        (*history.notices, *snapshot.notices, *reasons),
-    )
+    return Outlook.of(history, settings, cache, progress)

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from steelcast.arrays import Floats, Mask
-from steelcast.decomposition import trendiness
-from steelcast.snapshot import LONGEST, Snapshot
+from steelcast.data.snapshot import LONGEST, Snapshot
+from steelcast.estimators.decomposition import trendiness
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import MAX_HORIZON, Transform
 

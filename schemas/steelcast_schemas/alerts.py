@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.section import Section
 
 Kind = Literal[
@@ -50,7 +51,7 @@ class Finding(BaseModel):
     kind: Kind
     target: str = ""  # empty when it concerns the whole workspace
     subject: str = ""  # the series or member, where a kind can have several at once
-    message: str  # what happened, with the numbers
+    message: Notice  # what happened, with the numbers
 
     @property
     def key(self) -> tuple[Kind, str, str]:

@@ -28,6 +28,12 @@ class ReadOptions(Section):
     date_order: DateOrder | None = Field(
         None, description="The order of day, month and year: `dmy`, `mdy` or `ymd`."
     )
+    fiscal_start: int | None = Field(
+        None, ge=1, le=12, description="The calendar month that the table's periods count as 1."
+    )
+    hidden_rows: Literal["read", "skip"] | None = Field(
+        None, description="What to do with a sheet's hidden rows: `read` or `skip`."
+    )
     weight: str | None = Field(
         None, description="The column, such as tonnes, that weights each month's average."
     )

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from steelcast_flows.runtime.environment import NO_TELEMETRY
-from steelcast_flows.runtime.schedule import RETRIES
+from steelcast_flows.schedule import RETRIES
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.schedule import ScheduleSettings
 from tests.support.desk import Desk

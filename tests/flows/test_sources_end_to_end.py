@@ -8,7 +8,7 @@ from urllib.parse import quote_plus
 import pandas as pd
 import pytest
 
-from steelcast.simulation import simulated_market
+from steelcast.data.simulation import simulated_market
 from steelcast_flows.workspace import Workspace
 from tests.support.service_contracts import FOREVER, Reply
 from tests.support.services import offline_env, serve, stock_turkiye

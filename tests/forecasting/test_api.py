@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import steelcast
-from steelcast.combination.rolling import COMBINATIONS
+from steelcast.engine.combination import COMBINATIONS
 from steelcast.models.ann import Ann
 from steelcast.models.registry import MEMBERS
 from steelcast_schemas.errors import SteelcastError

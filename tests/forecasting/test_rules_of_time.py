@@ -9,9 +9,9 @@ from pandas.testing import assert_frame_equal
 
 import steelcast
 from steelcast.api import history_of
-from steelcast.backtesting import run_backtest
-from steelcast.history import History
-from steelcast.refitting import Refitter
+from steelcast.data.history import History
+from steelcast.engine.backtesting import run_backtest
+from steelcast.engine.refitting import Refitter
 from steelcast_schemas.model import ModelSettings
 from tests.support.markets import DRIVERS, archive_of, at, market
 

@@ -7,10 +7,10 @@ from datetime import date
 
 import pandas as pd
 
-from steelcast.simulation import simulated_market
+from steelcast.data.simulation import simulated_market
 from steelcast_flows import api
-from steelcast_flows.steps import ingestion
-from steelcast_flows.steps.run import Run
+from steelcast_flows.pipeline import ingestion
+from steelcast_flows.pipeline.run import Run
 from steelcast_flows.workspace import Workspace
 
 MARKET = simulated_market("2024-12", months=54)

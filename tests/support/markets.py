@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from steelcast.api import history_of
+from steelcast.data.simulation import simulated_market
 from steelcast.sample import Sample
-from steelcast.simulation import simulated_market
 
 DRIVERS = ["iron_ore", "coal", "scrap"]
 ENDS = ["lo95", "lo80", "forecast", "hi80", "hi95"]

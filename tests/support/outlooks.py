@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.special import ndtri
 
 from steelcast.api import history_of
+from steelcast.data.simulation import simulated_market
 from steelcast.decisions.paths import QUANTILES
 from steelcast.outlook import make_outlook
-from steelcast.simulation import simulated_market
 from steelcast_schemas.model import ModelSettings
 
 ORIGIN = pd.Period("2024-05", "M")

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import numpy as np
 import pandas as pd
 
-from steelcast.simulation import simulated_market
+from steelcast.data.simulation import simulated_market
 from tests.support.service_contracts import Fred, Request, Tcmb, Tuik
 
 

@@ -5,10 +5,10 @@ from functools import cache
 
 import pandas as pd
 
+from steelcast.data.simulation import simulated_market
 from steelcast.outlook import make_outlook
-from steelcast.simulation import simulated_market
+from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_flows.tracking.forecast import log_forecast
-from steelcast_flows.tracking.inputs import ArchiveInputs
 from steelcast_schemas.model import ModelSettings
 
 SETTINGS = ModelSettings(members=("no_change", "damped_trend"), horizon=6, window=24)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.signal import lfilter
 
-from steelcast.transfer.specification import Input, Specification
+from steelcast.estimators.transfer.specification import Input, Specification
 
 NAMES = ["noise_a", "ore", "noise_b", "coal", "noise_c", "noise_d"]
 TRUE_FORM = Specification(1, 1, 0, True, inputs=(Input(1, 2, 0, 1), Input(3, 0, 1, 0)))

@@ -42,8 +42,8 @@ def backtest(
     Example:
       steelcast backtest prices.csv --target steel --drivers iron_ore,scrap --out backtest.csv
     """
-    from steelcast.backtesting import run_backtest
-    from steelcast.monthly_table import parse_month
+    from steelcast.data.monthly_table import parse_month
+    from steelcast.engine.backtesting import run_backtest
     from steelcast_flows.cli.file_input import HINDSIGHT, model_settings, read_history
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, progress, say

@@ -25,8 +25,8 @@ def backup(
     """
     from steelcast_flows.cli.narration import narrate
     from steelcast_flows.export.terminal import notice, say
-    from steelcast_flows.store.backup import back_up, left_out
     from steelcast_flows.workspace import Workspace
+    from steelcast_flows.workspace.backup import back_up, left_out
 
     narrate()
     opened = Workspace.open(workspace)

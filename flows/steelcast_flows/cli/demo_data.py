@@ -17,7 +17,7 @@ def demo_data(
     """
     import pandas as pd
 
-    from steelcast.simulation import simulated_market
+    from steelcast.data.simulation import simulated_market
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import say
     from steelcast_schemas.errors import SteelcastError

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from steelcast.api import history_of
-from steelcast.history import History
-from steelcast.plausibility import find_slips
+from steelcast.data.history import History
+from steelcast.data.plausibility import find_slips
 from steelcast_flows.cli.options import split_names
 from steelcast_flows.export.terminal import notice
 from steelcast_flows.files.reader import read_table

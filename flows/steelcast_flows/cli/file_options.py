@@ -32,6 +32,8 @@ _ANY_TABLE = {
     "where": _option(list[str], "COL=VALUE", "Keep only these rows. Repeatable."),
     "date_column": _option(str, "COL", "The column that holds the dates."),
     "date_order": _option(str, "dmy|mdy|ymd", "The order of day, month and year."),
+    "fiscal_start": _option(int, "MONTH", "The calendar month, 1 to 12, that is period 1."),
+    "hidden_rows": _option(str, "read|skip", "What to do with a sheet's hidden rows."),
 }
 _MONTHLY_TABLE = {
     **_ANY_TABLE,

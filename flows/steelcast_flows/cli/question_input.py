@@ -8,9 +8,9 @@ from pathlib import Path
 from steelcast.decisions.driver_paths import Change, parse_move
 from steelcast.decisions.periods import Tonnes
 from steelcast.decisions.scenarios import Scenarios
+from steelcast.reading.monthly import MonthlyFile
 from steelcast_flows.cli.options import split_names
 from steelcast_flows.export.terminal import notice
-from steelcast_flows.files.monthly import MonthlyFile
 from steelcast_flows.files.reader import read_table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold

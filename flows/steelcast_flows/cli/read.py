@@ -33,11 +33,11 @@ def read(
     """
     import pandas as pd
 
-    from steelcast.plausibility import find_slips
+    from steelcast.data.plausibility import find_slips
+    from steelcast.reading.series import ColumnNeededError
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, print_table
     from steelcast_flows.files.reader import read_series
-    from steelcast_flows.files.series import ColumnNeededError
 
     try:
         found = read_series(file, reading, column)

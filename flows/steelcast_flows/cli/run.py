@@ -43,8 +43,8 @@ def run(
     from steelcast_flows import api
     from steelcast_flows.cli.narration import narrate
     from steelcast_flows.cli.run_output import show_summary
+    from steelcast_flows.pipeline.summary import RunFailed
     from steelcast_flows.runtime.last_resort import exit_if_stuck_after_a_signal
-    from steelcast_flows.steps.summary import RunFailed
 
     narrate()
     exit_if_stuck_after_a_signal()

@@ -6,7 +6,7 @@ import pandas as pd
 
 from steelcast_flows.export.tables import write_table
 from steelcast_flows.export.terminal import notice, print_table, say
-from steelcast_flows.steps.summary import RunSummary, published
+from steelcast_flows.pipeline.summary import RunSummary, published
 
 _MOST_IN_FULL = 3
 

@@ -26,7 +26,7 @@ def serve(
     Example:
       steelcast serve --workspace ws
     """
-    from steelcast_flows.runtime.schedule import serve_schedule
+    from steelcast_flows.schedule import serve_schedule
     from steelcast_flows.workspace import Workspace
 
     serve_schedule(Workspace.open(workspace), port, from_files)

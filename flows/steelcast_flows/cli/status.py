@@ -32,8 +32,8 @@ def status(
     from steelcast_flows.cli.narration import narrate
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, print_table, say
-    from steelcast_flows.records.status import read_status
     from steelcast_flows.workspace import Workspace
+    from steelcast_flows.workspace.status import read_status
 
     narrate()
     opened = Workspace.open(workspace)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import pandas as pd
 
-from steelcast.combination.rolling import PUBLISHED
+from steelcast.data.history import History
 from steelcast.decisions.money import Money
-from steelcast.history import History
+from steelcast.engine.combination import PUBLISHED
+from steelcast.engine.refitting import Cache
 from steelcast.outlook import Outlook, make_outlook
-from steelcast.refitting import Cache
 from steelcast_flows.cli.file_input import read_history
 from steelcast_flows.cli.options import split_names
 from steelcast_flows.cli.question_input import protect

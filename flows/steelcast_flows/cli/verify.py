@@ -31,11 +31,11 @@ def verify(
     Example:
       steelcast verify --workspace ws --origin 2026-05
     """
-    from steelcast.monthly_table import parse_month
+    from steelcast.data.monthly_table import parse_month
     from steelcast_flows.cli.narration import narrate
     from steelcast_flows.export.terminal import say
-    from steelcast_flows.records.verification import verify_ledger
     from steelcast_flows.workspace import Workspace
+    from steelcast_flows.workspace.verification import verify_ledger
 
     narrate()
     month = parse_month(origin) if origin else None

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from steelcast.reading.formulas import escape
 from steelcast_flows.export.atomic import write_text
-from steelcast_flows.export.formulas import escape
 from steelcast_flows.export.layout import flattened
 from steelcast_schemas.errors import SteelcastError
 

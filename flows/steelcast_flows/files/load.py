@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from steelcast_flows.files.limits import MOST_BYTES, check_limit
-from steelcast_flows.files.sheet import Sheet
+from steelcast.reading.limits import MOST_BYTES, check_limit
+from steelcast.reading.sheet import Sheet
 from steelcast_flows.files.text import text_sheet
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions

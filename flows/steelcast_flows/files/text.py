@@ -11,10 +11,10 @@ from itertools import islice
 import numpy as np
 from bs4 import UnicodeDammit
 
-from steelcast_flows.files.dates import is_date
-from steelcast_flows.files.limits import MOST_ROWS, check_limit, check_shape
-from steelcast_flows.files.numbers import is_number
-from steelcast_flows.files.sheet import Sheet
+from steelcast.reading.dates import is_date
+from steelcast.reading.limits import MOST_ROWS, check_limit, check_shape
+from steelcast.reading.numbers import is_number
+from steelcast.reading.sheet import Sheet
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions
 

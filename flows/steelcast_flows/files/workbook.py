@@ -17,8 +17,8 @@ from python_calamine import (
 )
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from steelcast_flows.files.limits import MOST_CELLS, MOST_UNPACKED_BYTES, check_limit, check_shape
-from steelcast_flows.files.sheet import Cell, Sheet
+from steelcast.reading.limits import MOST_CELLS, MOST_UNPACKED_BYTES, check_limit, check_shape
+from steelcast.reading.sheet import Cell, Sheet
 from steelcast_flows.files.text import split_again
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from steelcast.plausibility import find_slips
+from steelcast.data.plausibility import find_slips
 from steelcast_flows.files.reader import read_table
 from steelcast_flows.presets.render import Blocks, public_drivers, write_settings
 from steelcast_schemas.errors import SteelcastError

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from steelcast.backtesting import Backtest
+from steelcast.engine.backtesting import Backtest
 from steelcast_flows.report.charts import weights_over_time
 from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.evidence import backtest_evidence

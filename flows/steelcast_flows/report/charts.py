@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from steelcast.combination.rolling import PUBLISHED
+from steelcast.engine.combination import PUBLISHED
 from steelcast_flows.report.drawing import COLOURS, GREY, INK, Chart, at, chart, month_axis
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import model_name

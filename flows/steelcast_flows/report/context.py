@@ -6,9 +6,9 @@ from datetime import date
 
 import pandas as pd
 
+from steelcast.data.history import History
+from steelcast.data.vintages import as_months
 from steelcast.decisions.money import UNCONVERTED, Money
-from steelcast.history import History
-from steelcast.vintages import as_months
 from steelcast_schemas.errors import SteelcastError
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from steelcast.combination.rolling import PUBLISHED
+from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.accuracy import accuracy
 from steelcast.evaluation.comparison import holm
 from steelcast.evaluation.matrices import comparison_matrices

@@ -10,8 +10,8 @@ from typing import Self
 
 import pandas as pd
 
-from steelcast.combination.rolling import PUBLISHED
 from steelcast.decisions.money import Money, in_money
+from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.skill import Skill, skill
 from steelcast.outlook import Outlook
 from steelcast_flows.report import wording

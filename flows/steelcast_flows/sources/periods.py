@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from steelcast_flows.files.averaging import stops_early
+from steelcast.reading.averaging import stops_early
 
 _MISSING = (None, "", ".", "NaN")
 

@@ -5,7 +5,7 @@ from datetime import date
 
 import pandas as pd
 
-from steelcast.vintages import as_known
+from steelcast.data.vintages import as_known
 
 
 @dataclass(frozen=True, eq=False)

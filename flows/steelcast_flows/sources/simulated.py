@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from steelcast.simulation import simulated_market
+from steelcast.data.simulation import simulated_market
 from steelcast_flows.sources.source import Context, Download, Outcome, read_each
 from steelcast_schemas.names import resolve
 from steelcast_schemas.series import SimulatedSeries

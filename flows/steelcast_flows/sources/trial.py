@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from steelcast.derived import add_derived
-from steelcast.plausibility import find_slips
+from steelcast.data.derived import add_derived
+from steelcast.data.plausibility import find_slips
 from steelcast_flows.sources.fetch import fetch_all
 from steelcast_flows.sources.results import Failure, Fetched
 from steelcast_schemas.errors import SteelcastError

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from steelcast.vintages import as_months
+from steelcast.data.vintages import as_months
 from steelcast_flows.store.schema import ARCHIVE, INGESTIONS
 
 _COLUMNS = ("series", "period", "value", "known_at", "assumed")

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from steelcast.vintages import as_months, ordinals
+from steelcast.data.vintages import as_months, ordinals
 
 _IDENTITY = ["period", "known_at"]
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from steelcast.vintages import as_months
+from steelcast.data.vintages import as_months
 from steelcast_flows.store.schema import ISSUED, LEDGER
 
 PRICE_COLUMNS = ["forecast", "lo80", "hi80", "lo95", "hi95"]

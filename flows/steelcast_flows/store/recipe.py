@@ -5,8 +5,8 @@ from typing import Self
 
 import pandas as pd
 
-from steelcast.derived import add_derived
-from steelcast_flows.tracking.inputs import ArchiveInputs
+from steelcast.data.derived import add_derived
+from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.section import Section
 from steelcast_schemas.series import DerivedSeries, with_inputs

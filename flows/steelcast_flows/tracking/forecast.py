@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from steelcast.combination.rolling import PUBLISHED
+from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.matrices import comparison_matrices
 from steelcast.evaluation.skill import skill
 from steelcast.models.registry import member_names
@@ -13,7 +13,7 @@ from steelcast.monitoring.forecasts import weights_by_origin
 from steelcast.outlook import Outlook
 from steelcast.version import code_version
 from steelcast_flows.alerts.messages import summary
-from steelcast_flows.tracking.inputs import ArchiveInputs
+from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_flows.tracking.layout import experiment_tags
 from steelcast_flows.tracking.model import ForecastModel
 from steelcast_flows.tracking.registry import publish_model

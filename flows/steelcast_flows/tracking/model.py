@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from steelcast.backtesting import run_backtest
-from steelcast.combination.rolling import PUBLISHED
+from steelcast.engine.backtesting import run_backtest
+from steelcast.engine.combination import PUBLISHED
 from steelcast.version import code_version
-from steelcast_flows.tracking.inputs import ArchiveInputs
+from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 

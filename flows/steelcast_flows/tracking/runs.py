@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import DatasetInput, Metric, Run
 
-    from steelcast.snapshot import Snapshot
+    from steelcast.data.snapshot import Snapshot
 
 _PARENT_TAG = "mlflow.parentRunId"
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from steelcast.data.vintages import ordinals
 from steelcast.evaluation.accuracy import accuracy
-from steelcast.vintages import ordinals
 
 HEADLINE = ["mape", "rmse", "coverage80", "coverage95", "score80"]
 CHART_MONTHS = 60

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
-from steelcast.combination.rolling import PUBLISHED
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money
 from steelcast.decisions.paths import QUANTILES, joint_paths
 from steelcast.decisions.periods import Tonnes, purchase_plan
+from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.skill import skill
-from steelcast.outlook import Outlook
+from steelcast.fitted import FittedForecast
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 
@@ -60,7 +60,7 @@ def ranges(averages: Floats) -> dict[str, float]:
     return dict(zip(FORECAST_COLUMNS, np.quantile(averages, levels), strict=True))
 
 
-def calendar_averages(outlook: Outlook) -> pd.DataFrame:
+def calendar_averages(outlook: FittedForecast) -> pd.DataFrame:
     """`period, months_known` and the `ranges` of each quarter and year that ends in the horizon."""
     months = pd.period_range(outlook.origin + 1, periods=outlook.settings.horizon)
     rows = []
@@ -77,7 +77,7 @@ def calendar_averages(outlook: Outlook) -> pd.DataFrame:
 
 
 def assess_budget(
-    outlook: Outlook,
+    outlook: FittedForecast,
     *,
     period: str | None = None,
     tonnes: Tonnes | None = None,
@@ -121,7 +121,7 @@ def assess_budget(
 
 
 def _notices(
-    outlook: Outlook, plan: pd.Series, budget: float | None, averages: Floats
+    outlook: FittedForecast, plan: pd.Series, budget: float | None, averages: Floats
 ) -> list[str]:
     notices, average = list(outlook.notices), np.median(averages)
     if known := int((plan.index <= outlook.origin).sum()):

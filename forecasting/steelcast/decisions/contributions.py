@@ -10,22 +10,22 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from steelcast.combination.rolling import PUBLISHED
-from steelcast.outlook import Outlook
+from steelcast.data.snapshot import Snapshot
+from steelcast.engine.combination import PUBLISHED
+from steelcast.fitted import FittedForecast
 from steelcast.sample import to_model_scale
-from steelcast.snapshot import Snapshot
 
 RECENT_MONTHS = 6
 
 
-def by_member(outlook: Outlook) -> pd.DataFrame:
+def by_member(outlook: FittedForecast) -> pd.DataFrame:
     """Month by member, in price units: the member's own change times its weight."""
     weights = outlook.weights
     parts = _changes(outlook)[weights.columns] * weights.to_numpy()
     return _in_prices(parts, outlook)
 
 
-def by_driver(outlook: Outlook) -> tuple[pd.DataFrame, pd.Series]:
+def by_driver(outlook: FittedForecast) -> tuple[pd.DataFrame, pd.Series]:
     """Month by driver, in price units, and the rest of the change, by month.
 
     A driver's part is what the forecast loses if that driver had stood still for the last
@@ -49,14 +49,14 @@ def _stilled(snapshot: Snapshot, column: int) -> Snapshot:
     return replace(snapshot, drivers=drivers)
 
 
-def _changes(outlook: Outlook, snapshot: Snapshot | None = None) -> pd.DataFrame:
+def _changes(outlook: FittedForecast, snapshot: Snapshot | None = None) -> pd.DataFrame:
     prices, transform = outlook.predict(snapshot), outlook.settings.transform
     latest = to_model_scale(outlook.snapshot.target[-1:], transform)
     changes = to_model_scale(prices.to_numpy(), transform) - latest
     return pd.DataFrame(changes, index=prices.index, columns=prices.columns)
 
 
-def _in_prices(parts: pd.DataFrame, outlook: Outlook) -> pd.DataFrame:
+def _in_prices(parts: pd.DataFrame, outlook: FittedForecast) -> pd.DataFrame:
     if outlook.settings.transform != "log":
         return parts
     whole = _changes(outlook)[PUBLISHED].to_numpy()

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
+from steelcast.data.vintages import ordinals
 from steelcast.decisions.periods import by_month
-from steelcast.vintages import ordinals
 from steelcast_schemas.errors import SteelcastError
 
 Change = str | pd.Series

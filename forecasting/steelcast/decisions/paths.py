@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from steelcast.arrays import Floats
-from steelcast.combination.rolling import PUBLISHED
+from steelcast.engine.combination import PUBLISHED
 from steelcast.sample import to_model_scale
 from steelcast_schemas.model import ModelSettings
 

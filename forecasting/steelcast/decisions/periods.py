@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from steelcast.monthly_table import monthly_table
+from steelcast.data.monthly_table import monthly_table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import MAX_HORIZON
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
-from steelcast.combination.rolling import PUBLISHED
 from steelcast.decisions.comovement import with_the_others
 from steelcast.decisions.driver_paths import Change, beyond_history, driver_path
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money, in_money
-from steelcast.outlook import Outlook
+from steelcast.engine.combination import PUBLISHED
+from steelcast.fitted import FittedForecast
 from steelcast.sample import Sample, moved, to_model_scale
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold, resolve
@@ -38,7 +38,7 @@ class ScenarioResult:
 
 
 def run_scenarios(
-    outlook: Outlook, scenarios: Scenarios, *, money: Money = UNCONVERTED
+    outlook: FittedForecast, scenarios: Scenarios, *, money: Money = UNCONVERTED
 ) -> ScenarioResult:
     """Forecast with the models and weights as fitted. Drivers not named follow those that are."""
     if BASELINE in map(fold, scenarios):
@@ -75,7 +75,9 @@ def run_scenarios(
     return ScenarioResult(table, moves, pd.concat(paths, names=["scenario"]), tuple(notices))
 
 
-def _named_paths(outlook: Outlook, scenario: str, changes: Mapping[str, Change]) -> pd.DataFrame:
+def _named_paths(
+    outlook: FittedForecast, scenario: str, changes: Mapping[str, Change]
+) -> pd.DataFrame:
     names = outlook.snapshot.driver_names
     if changes and not names:
         raise SteelcastError("The forecast uses no drivers. Add the ones to move, with --drivers.")
@@ -89,7 +91,7 @@ def _named_paths(outlook: Outlook, scenario: str, changes: Mapping[str, Change])
     return pd.DataFrame(paths, index=months, dtype=float)
 
 
-def _under(outlook: Outlook, baseline: pd.DataFrame, paths: pd.DataFrame) -> pd.DataFrame:
+def _under(outlook: FittedForecast, baseline: pd.DataFrame, paths: pd.DataFrame) -> pd.DataFrame:
     """The baseline's rows, with the forecast and its ranges moved by the paths' effect."""
     transform = outlook.settings.transform
     future = {driver: paths[driver].to_numpy() for driver in paths.columns}
@@ -101,11 +103,11 @@ def _under(outlook: Outlook, baseline: pd.DataFrame, paths: pd.DataFrame) -> pd.
     return baseline.assign(**dict(zip(FORECAST_COLUMNS, prices.T, strict=True)))
 
 
-def _past(outlook: Outlook, driver: str) -> Floats:
+def _past(outlook: FittedForecast, driver: str) -> Floats:
     return outlook.snapshot.drivers[:, outlook.snapshot.driver_names.index(driver)]
 
 
-def _ignoring_weight(outlook: Outlook, driver: str) -> float:
+def _ignoring_weight(outlook: FittedForecast, driver: str) -> float:
     # Sizes, since unconstrained weights may be negative.
     weights = outlook.weights.abs().mean()
     return float(weights.drop(list(outlook.followers[driver])).sum() / weights.sum())

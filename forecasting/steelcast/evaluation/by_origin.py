@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
+from steelcast.data.vintages import ordinals
 from steelcast.evaluation.comparison import DieboldMariano, diebold_mariano
-from steelcast.vintages import ordinals
 
 
 def overlap(origins: pd.Index, horizons: "pd.Index | pd.Series[int]") -> int:

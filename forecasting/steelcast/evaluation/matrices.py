@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from steelcast.combination.rolling import PUBLISHED
+from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.accuracy import percentage_errors
 from steelcast.evaluation.by_origin import compare_origins, overlap
 

@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from steelcast.data.vintages import ordinals
 from steelcast.evaluation.accuracy import percentage_errors
 from steelcast.evaluation.by_origin import compare_origins, overlap
 from steelcast.evaluation.comparison import DieboldMariano, wilcoxon
 from steelcast.models.naive import NAIVE
-from steelcast.vintages import ordinals
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
 

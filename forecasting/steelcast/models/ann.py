@@ -1,8 +1,8 @@
 """The neural network member."""
 
 from steelcast.arrays import Floats
+from steelcast.estimators.perceptron import Perceptron, train_perceptron
 from steelcast.models.learner import Learner
-from steelcast.models.perceptron import Perceptron, train_perceptron
 
 _PENALTY = 0.06
 _STEPS = 40

@@ -1,15 +1,15 @@
-"""The transfer function member. The estimator is `steelcast.transfer`."""
+"""The transfer function member. The estimator is `steelcast.estimators.transfer`."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from steelcast.arrays import Floats
-from steelcast.decomposition import Pattern, find_pattern
+from steelcast.estimators.decomposition import Pattern, find_pattern
+from steelcast.estimators.transfer.fit import TransferFit, fit_transfer
+from steelcast.estimators.transfer.search import search_transfer
 from steelcast.models.member import Member
 from steelcast.sample import HORIZONS, Sample
-from steelcast.transfer.fit import TransferFit, fit_transfer
-from steelcast.transfer.search import search_transfer
 from steelcast_schemas.transfer import TransferSettings
 
 # A driver's value in the month being forecast is unknown, so only earlier ones can help.

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from steelcast.arrays import Floats
+from steelcast.estimators.volatility import volatility
 from steelcast.models.market import Market, market_of
 from steelcast.models.member import Member
 from steelcast.sample import HORIZONS, Sample
-from steelcast.volatility import volatility
 
 _SPANS = (80, 120, 180)
 # Prior standard deviations for the last change, the one before it, and the level: a series' own,

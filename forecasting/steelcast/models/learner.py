@@ -12,10 +12,10 @@ from typing import Protocol
 import numpy as np
 
 from steelcast.arrays import Floats
+from steelcast.estimators.volatility import volatility
 from steelcast.models.market import Market, market_of
 from steelcast.models.member import Member
 from steelcast.sample import HORIZONS, Sample
-from steelcast.volatility import volatility
 
 LEADS = np.array([1, 3, 6, 12])
 """The horizons that are learnt. Those between are interpolated, and later ones stay level."""

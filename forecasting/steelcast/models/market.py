@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from steelcast.arrays import Floats, Ints
-from steelcast.decomposition import Pattern, find_pattern
+from steelcast.estimators.decomposition import Pattern, find_pattern
 from steelcast.sample import HORIZONS, Sample
 
 # Joint models cost the fourth power of their size, and gain nothing from a crowd of drivers.

@@ -4,27 +4,32 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from steelcast.combination.rolling import PUBLISHED
+from steelcast.engine.combination import PUBLISHED
 from steelcast.monitoring.checks import NEEDS, Signal, quiet
 from steelcast.monitoring.replay import signals, spells
 from steelcast_schemas.alerts import Finding, Kind
+from steelcast_schemas.notices import Notice
 
 if TYPE_CHECKING:
-    from steelcast.outlook import Outlook
+    from steelcast.fitted import FittedForecast
 
 FORECAST_KINDS: tuple[Kind, ...] = (*NEEDS, "weight_jump", "failing_member")
 WEIGHT_SHIFT = 0.2  # far above a month's learning, and below the share of a leading member
 FAILURES_IN_A_ROW = 3
 
 
-def forecast_findings(outlook: "Outlook") -> list[Finding]:
+def forecast_findings(outlook: "FittedForecast") -> list[Finding]:
     """The episodes still open when the outlook's backtest is replayed.
 
     A backtest says what live runs would have said, so the checks need no memory of their own.
     """
     backtest = outlook.backtest
     findings = [
-        Finding(kind=signal.kind, target=outlook.target, message=signal.describe(spell.alarmed))
+        Finding(
+            kind=signal.kind,
+            target=outlook.target,
+            message=Notice.of(signal.describe(spell.alarmed)),
+        )
         for signal in (*signals(backtest.table, PUBLISHED), weight_jump(backtest.weights))
         for spell in spells(signal)
         if spell.cleared is None
@@ -63,8 +68,10 @@ def failing_members(failures: pd.DataFrame, target: str, origin: pd.Period) -> l
             kind="failing_member",
             target=target,
             subject=str(member),
-            message=f"It failed at each of the last {FAILURES_IN_A_ROW} origins and is left out "
-            f"of the forecast from {origin}: {rows.sort_values('origin')['reason'].iloc[-1]}",
+            message=Notice.of(
+                f"It failed at each of the last {FAILURES_IN_A_ROW} origins and is left out "
+                f"of the forecast from {origin}: {rows.sort_values('origin')['reason'].iloc[-1]}"
+            ),
         )
         for member, rows in recent.groupby("member")
         if rows["origin"].nunique() == FAILURES_IN_A_ROW

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from steelcast.combination.rolling import PUBLISHED
+from steelcast.engine.combination import PUBLISHED
 from steelcast.monitoring import checks
 from steelcast.monitoring.checks import Signal
 from steelcast_schemas.errors import SteelcastError

@@ -6,8 +6,9 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from steelcast.vintages import rebase_factor
+from steelcast.data.vintages import rebase_factor
 from steelcast_schemas.alerts import Finding, Kind
+from steelcast_schemas.notices import Notice
 
 SERIES_KINDS: tuple[Kind, ...] = ("stale_series", "large_revision")
 GRACE_DAYS = 45
@@ -32,7 +33,7 @@ def series_findings(
         now = _newest(rows).dropna()
         messages = _staleness(now, today, due_days[str(name)]), _revision(rows, today)
         findings += [
-            Finding(kind=kind, subject=str(name), message=message)
+            Finding(kind=kind, subject=str(name), message=Notice.of(message))
             for kind, message in zip(SERIES_KINDS, messages, strict=True)
             if message
         ]

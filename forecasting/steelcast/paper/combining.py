@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
-from steelcast.combination.grg import grg_weights
-from steelcast.combination.wls import (
+from steelcast.data.vintages import ordinals
+from steelcast.estimators.grg import grg_weights
+from steelcast.estimators.wls import (
     inverse_variance_weights,
     recency_weights,
     wls,
     wls_inference,
 )
 from steelcast.paper.components import COMPONENTS
-from steelcast.vintages import ordinals
 from steelcast_schemas.study import StudySettings
 
 _FORMS = {"unconstrained": False, "constrained": True}

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from steelcast.arrays import Floats, Mask
-from steelcast.models.perceptron import Perceptron, train_perceptron
+from steelcast.data.snapshot import Snapshot
+from steelcast.estimators.perceptron import Perceptron, train_perceptron
+from steelcast.estimators.transfer.fit import TransferFit
+from steelcast.estimators.transfer.search import search_transfer
 from steelcast.sample import to_model_scale
-from steelcast.snapshot import Snapshot
-from steelcast.transfer.fit import TransferFit
-from steelcast.transfer.search import search_transfer
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import Transform
 from steelcast_schemas.study import StudySettings

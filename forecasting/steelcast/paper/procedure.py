@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from steelcast.monthly_table import monthly_table, parse_month
+from steelcast.data.monthly_table import monthly_table, parse_month
 from steelcast.paper.segment import Tables, stacked, study_segment
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve

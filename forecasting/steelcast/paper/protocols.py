@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
-from steelcast.history import History
+from steelcast.data.history import History
+from steelcast.data.snapshot import Snapshot
 from steelcast.paper.components import COMPONENTS, Components
-from steelcast.snapshot import Snapshot
 
 PROTOCOLS = ("hindsight", "honest")
 

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.stats import jarque_bera
 from threadpoolctl import threadpool_limits
 
+from steelcast.data.history import History
 from steelcast.evaluation.unit_roots import unit_roots
-from steelcast.history import History
 from steelcast.paper import combining, protocols, scoring
 from steelcast.paper.components import Components
 from steelcast_schemas.errors import SteelcastError

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from steelcast.arrays import Floats, Ints
-from steelcast.polynomials import divide_each, multiply
+from steelcast.estimators.polynomials import divide_each, multiply
 
 
 def moving_average(

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 from typer.testing import CliRunner
 
-from steelcast.simulation import simulated_market
+from steelcast.data.simulation import simulated_market
 from steelcast_flows.cli.app import app
 from steelcast_flows.presets.render import PRESETS
 from steelcast_flows.sources.fetch import fetch_all

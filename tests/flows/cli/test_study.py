@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from steelcast.simulation import simulated_market
+from steelcast.data.simulation import simulated_market
 
 MARKUP = "<b>coal & co"
 

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
+from steelcast.reading.series import ColumnNeededError
 from steelcast_flows.files.reader import read_series, read_table
-from steelcast_flows.files.series import ColumnNeededError
 from steelcast_schemas.errors import SteelcastError
 
 EXPECTED = {"2020-01": 950.5, "2020-02": 1010.25, "2020-03": 990.0}

@@ -4,7 +4,8 @@ import zipfile
 import pytest
 from openpyxl import Workbook
 
-from steelcast_flows.files import limits, workbook
+from steelcast.reading import limits
+from steelcast_flows.files import workbook
 from steelcast_flows.files.reader import read_table
 from steelcast_schemas.errors import SteelcastError
 
@@ -42,7 +43,7 @@ def test_one_line_names_the_file_and_the_cause(save, content, message):
     path = save(content)
     with pytest.raises(SteelcastError, match=message) as raised:
         read_table(path, columns=["steel"])
-    assert str(raised.value).startswith(f"{path}: ")
+    assert str(raised.value).startswith(f"{path.name}: ")
     assert "\n" not in str(raised.value)
 
 

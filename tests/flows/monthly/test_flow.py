@@ -15,14 +15,14 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
+from steelcast.engine.refitting import Refitter
 from steelcast.evaluation.accuracy import accuracy
-from steelcast.refitting import Refitter
 from steelcast_flows import api
-from steelcast_flows.records.live_record import LiveRecord
-from steelcast_flows.records.status import read_status
-from steelcast_flows.records.verification import verify_ledger
-from steelcast_flows.steps.summary import RunFailed
-from steelcast_flows.store.backup import back_up
+from steelcast_flows.pipeline.summary import RunFailed
+from steelcast_flows.workspace.backup import back_up
+from steelcast_flows.workspace.live_record import LiveRecord
+from steelcast_flows.workspace.status import read_status
+from steelcast_flows.workspace.verification import verify_ledger
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.tables import FORECASTS
 from tests.support.channels import webhook

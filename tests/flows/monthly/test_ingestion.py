@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from steelcast_flows.steps.planning import plan_forecasts
+from steelcast_flows.pipeline.planning import plan_forecasts
 from steelcast_schemas.errors import SteelcastError
 from tests.support.desk import MARKET, Desk
 

@@ -5,9 +5,9 @@ import shutil
 import pandas as pd
 import pytest
 
-from steelcast_flows.records.status import read_status
-from steelcast_flows.records.verification import verify_ledger
-from steelcast_flows.store.backup import back_up
+from steelcast_flows.workspace.backup import back_up
+from steelcast_flows.workspace.status import read_status
+from steelcast_flows.workspace.verification import verify_ledger
 from steelcast_schemas.errors import SteelcastError
 from tests.support.desk import Desk
 from tests.support.postgres import PASSWORD, VARIABLE, postgres  # noqa: F401

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from steelcast_flows import api
-from steelcast_flows.records.status import read_status
-from steelcast_flows.records.verification import verify_ledger
 from steelcast_flows.workspace import Workspace
+from steelcast_flows.workspace.status import read_status
+from steelcast_flows.workspace.verification import verify_ledger
 from tests.support.channels import webhook
 
 pytestmark = pytest.mark.slow

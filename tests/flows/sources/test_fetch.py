@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from steelcast.plausibility import find_slips
+from steelcast.data.plausibility import find_slips
 from steelcast_flows.sources import file
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions

@@ -7,7 +7,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from steelcast.vintages import as_known
+from steelcast.data.vintages import as_known
 from steelcast_flows.store.intake import new_rows
 from steelcast_schemas.tables import OBSERVATIONS
 

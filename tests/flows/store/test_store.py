@@ -9,10 +9,10 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from steelcast_flows.store import upgrading
-from steelcast_flows.store.backup import back_up
 from steelcast_flows.store.cache import WatchedCache
 from steelcast_flows.store.ledger import archive_checksum
 from steelcast_flows.store.schema import METADATA
+from steelcast_flows.workspace.backup import back_up
 from steelcast_schemas.alerts import Episode
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.tables import OBSERVATIONS

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from steelcast.history import History
+from steelcast.data.history import History
+from steelcast.data.simulation import simulated_market
 from steelcast.monitoring.forecasts import failing_members, forecast_findings, weight_jump
 from steelcast.monitoring.replay import Spell, spells
 from steelcast.monitoring.series import series_findings
 from steelcast.outlook import make_outlook
-from steelcast.simulation import simulated_market
 from steelcast_schemas.model import ModelSettings
 
 ORIGIN = pd.Period("2024-06", "M")

@@ -1,0 +1,125 @@
+"""Speaking up: alerts about the series and about the run itself, and the heartbeat."""
+
+import os
+from collections.abc import Collection, Iterable
+
+import httpx
+
+from steelcast.monitoring.series import SERIES_KINDS, series_findings
+from steelcast_flows.alerts.channels import configured
+from steelcast_flows.alerts.delivery import deliver
+from steelcast_flows.alerts.episodes import open_episodes, record
+from steelcast_flows.pipeline.run import Run
+from steelcast_flows.tracking.alerts import show_open_alerts
+from steelcast_flows.tracking.tracker import TrackingError
+from steelcast_flows.workspace.context import alerts_of
+from steelcast_flows.workspace.due import next_due
+from steelcast_schemas.alerts import Finding, Kind
+from steelcast_schemas.notices import Notice
+from steelcast_schemas.series import PublishedSeries, with_inputs
+
+HEARTBEAT_VARIABLE = "STEELCAST_HEARTBEAT_URL"
+
+_HEARTBEAT_SECONDS = 10
+
+
+def check_series(run: Run) -> None:
+    """Look for stale and heavily revised series, in time for the reports to show them."""
+    if run.dry_run or run.replay or not run.sound_targets:
+        return
+    delays = {
+        name: block.delay_days
+        for name, block in run.settings.series.items()
+        if isinstance(block, PublishedSeries)
+    }
+    findings = series_findings(run.observations(delays), run.as_of, delays)
+    _record(run, findings, SERIES_KINDS)
+
+
+def check_run(run: Run) -> None:
+    """Record what failed or is overdue, clear what no longer is, and send what is owed."""
+    if not _keeps_alerts(run):
+        return
+    store = run.workspace.create_store()
+    for target in run.targets:
+        _record(run, _target_findings(run, target), ("failed_run", "overdue"), target)
+    _record(run, _mlflow_findings(run), ["failed_run"])
+    for episode in open_episodes(store):
+        if episode.target and episode.target not in run.settings.targets:
+            _record(run, [], [episode.kind], episode.target)
+    run.notices += deliver(store)
+
+
+def report_crash(run: Run, reason: str) -> None:
+    if _keeps_alerts(run):
+        store = run.workspace.create_store()
+        _record(run, [Finding(kind="failed_run", message=Notice.of(reason))], kinds=())
+        deliver(store)
+
+
+def send_heartbeat(run: Run) -> None:
+    if run.dry_run or run.failures or not (url := os.environ.get(HEARTBEAT_VARIABLE)):
+        return
+    try:
+        httpx.get(url, timeout=_HEARTBEAT_SECONDS, follow_redirects=True).raise_for_status()
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        # The error's own text quotes the URL, which is a secret.
+        run.notices.append(
+            f"The heartbeat failed ({type(error).__name__}). Check {HEARTBEAT_VARIABLE}."
+        )
+
+
+def _keeps_alerts(run: Run) -> bool:
+    """A failed first run leaves no database behind, unless there is someone to tell."""
+    if run.dry_run or run.replay:
+        return False
+    return run.workspace.has_store() or bool(configured(run.settings.alerts))
+
+
+def _target_findings(run: Run, target: str) -> Iterable[Finding]:
+    if target in run.failures:
+        yield Finding(kind="failed_run", target=target, message=Notice.of(run.failures[target]))
+    else:
+        # Without its prices, the run could not tell whether there is a new month.
+        for name in with_inputs([run.settings.targets[target].series], run.settings.series):
+            if name in run.outages:
+                message = f"It could not be fetched. {run.outages[name]}"
+                yield Finding(
+                    kind="failed_run", target=target, subject=name, message=Notice.of(message)
+                )
+    entries = run.workspace.store.ledger.entries(target)
+    if entries and (complaint := next_due(run.settings, entries[-1]).complaint(run.as_of)):
+        yield Finding(kind="overdue", target=target, message=Notice.of(complaint))
+
+
+def _mlflow_findings(run: Run) -> Iterable[Finding]:
+    problem = run.mlflow_failure
+    if problem is None and run.sound_targets:
+        try:
+            # Even with nothing to log: connecting repairs a moved store and ends killed runs.
+            alerts = {target: alerts_of(run.workspace, target) for target in run.targets}
+            show_open_alerts(run.tracker, alerts)
+        except TrackingError as error:
+            problem = str(error)
+    if problem:
+        run.notices.append(f"{problem} Forecasts are still issued, and are logged once it is back.")
+        yield Finding(kind="failed_run", subject="MLflow", message=Notice.of(problem))
+
+
+def _record(
+    run: Run, findings: Iterable[Finding], kinds: Collection[Kind], target: str = ""
+) -> None:
+    from prefect.runtime import flow_run
+
+    # An embedded server is gone by the time anyone could follow a link to it.
+    served = flow_run.ui_url if os.environ.get("PREFECT_API_URL") else None
+    store = run.workspace.store
+    record(
+        store.about(target) if target else store,
+        run.settings.alerts,
+        findings,
+        kinds=kinds,
+        target=target,
+        today=run.as_of,
+        link=served or run.workspace.root.as_uri(),
+    )

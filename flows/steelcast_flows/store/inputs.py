@@ -1,0 +1,32 @@
+"""Everything from the archive that a forecast depends on, in a form that can be stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+
+from steelcast.data.history import History
+
+
+@dataclass(frozen=True, eq=False)
+class ArchiveInputs:
+    """The arguments of `History.from_archive`."""
+
+    observations: pd.DataFrame
+    target: str
+    drivers: Sequence[str]
+    as_of: date
+    run_days: Sequence[int]
+    max_age: Mapping[str, int]
+
+    def history(self) -> History:
+        return History.from_archive(
+            self.observations, self.target, self.drivers, self.as_of, self.run_days, self.max_age
+        )
+
+    def visible(self) -> pd.DataFrame:
+        """The observations that the forecast can see: its own series, as published by `as_of`."""
+        rows = self.observations
+        own = rows["series"].isin([self.target, *self.drivers])
+        return rows[own & (rows["known_at"].dt.normalize() <= pd.Timestamp(self.as_of))]

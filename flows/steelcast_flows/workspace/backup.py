@@ -1,0 +1,102 @@
+"""A consistent copy of a workspace, which is itself a workspace."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from steelcast_flows.store.connection import postgres_url
+from steelcast_flows.workspace.folder import DATABASE_FILE, Workspace
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.series import FileSeries
+from steelcast_schemas.settings import FILE_NAME
+
+
+def back_up(workspace: Workspace, to: Path | None = None) -> Path:
+    """Copy the settings, databases, models, outputs and price files. Returns the new folder."""
+    with workspace.lock():
+        stamp = f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}"[:-3]
+        folder = (to or workspace.root / "backups" / f"{stamp}Z").resolve()
+        trees = [workspace.outputs, workspace.root / "mlartifacts"]
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise SteelcastError(f"{folder} is not an empty folder. Name a new one.")
+        if any(map(folder.is_relative_to, trees)):
+            raise SteelcastError(f"{folder} would be part of its own copy. Name another folder.")
+        unfinished = folder.with_name(f".{folder.name if to else 'backup'}.unfinished")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        try:
+            unfinished.mkdir(parents=True)
+            _copy_databases(workspace, unfinished)
+            for tree in filter(Path.is_dir, trees):
+                shutil.copytree(tree, unfinished / tree.name)
+            _copy_files(workspace, unfinished)
+            unfinished.replace(folder)
+        except (OSError, sqlite3.Error) as error:
+            raise SteelcastError(
+                f"The backup to {folder} failed: {str(error)[:200]}. Check the disk's space and "
+                "permissions."
+            ) from None
+        finally:
+            shutil.rmtree(unfinished, ignore_errors=True)
+    return folder
+
+
+def left_out(workspace: Workspace) -> list[str]:
+    """What a workspace uses that a backup does not hold."""
+    outside = [file for file in _price_files(workspace) if not file.is_relative_to(workspace.root)]
+    parts = [f"{file}, which lies outside the workspace" for file in outside]
+    return [*parts, "the MLflow server's store"] if workspace.tracker.is_server else parts
+
+
+def _copy_databases(workspace: Workspace, folder: Path) -> None:
+    storage = workspace.settings.storage
+    for url, name in ((storage.database, DATABASE_FILE), (storage.mlflow, "mlflow.db")):
+        if url is None:
+            _copy_sqlite(workspace.root / name, folder / name)
+        elif name == DATABASE_FILE or not workspace.tracker.is_server:
+            _dump_postgres(url, (folder / name).with_suffix(".dump"))
+
+
+def _copy_sqlite(source: Path, copy: Path) -> None:
+    if source.exists():
+        with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(copy)) as new:
+            old.backup(new)
+
+
+def _dump_postgres(setting: str, file: Path) -> None:
+    if not (program := shutil.which("pg_dump")):
+        raise SteelcastError("Backing up PostgreSQL needs pg_dump. Install its client programs.")
+    url = postgres_url(setting)
+    # Anyone on the machine can read a command line, so the password goes by the environment.
+    password = url.password or url.query.get("password")
+    public = url.difference_update_query(["password"])._replace(
+        drivername="postgresql", password=None
+    )
+    done = subprocess.run(
+        [program, "--format=custom", "--no-password", f"--file={file}", f"--dbname={public}"],
+        env={**os.environ, **({"PGPASSWORD": str(password)} if password else {})},
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        reason = " ".join(done.stderr.split())
+        raise SteelcastError(f"{reason}. Put that right, then back up again.")
+
+
+def _copy_files(workspace: Workspace, folder: Path) -> None:
+    for file in (workspace.root / FILE_NAME, *_price_files(workspace)):
+        if file.is_relative_to(workspace.root) and file.is_file():
+            copy = folder / file.relative_to(workspace.root)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(file, copy)
+
+
+def _price_files(workspace: Workspace) -> list[Path]:
+    blocks = workspace.settings.series.values()
+    names = {block.path for block in blocks if isinstance(block, FileSeries)}
+    return sorted(
+        Path(os.path.normpath(workspace.root / Path(name).expanduser())) for name in names
+    )

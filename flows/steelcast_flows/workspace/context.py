@@ -1,0 +1,72 @@
+"""What a workspace knows that a report should say."""
+
+from collections.abc import Collection, Iterator
+
+import pandas as pd
+
+from steelcast_flows.alerts.episodes import open_episodes
+from steelcast_flows.alerts.messages import summary
+from steelcast_flows.report.context import ReportContext, SeriesNote
+from steelcast_flows.store.inputs import ArchiveInputs
+from steelcast_flows.store.intake import standing
+from steelcast_flows.workspace.folder import Workspace
+from steelcast_flows.workspace.live_record import LiveRecord
+from steelcast_schemas.alerts import Episode
+from steelcast_schemas.series import with_inputs
+
+
+def report_context(
+    workspace: Workspace,
+    inputs: ArchiveInputs,
+    unfetched: Collection[str] = (),
+    ignored: Collection[str] = (),
+) -> ReportContext:
+    """`unfetched` series are marked as such; alerts of the `ignored` kinds are left out."""
+    target, record = inputs.target, LiveRecord(workspace, inputs)
+    return ReportContext(
+        label=workspace.label(target),
+        unit=workspace.unit(target),
+        as_of=inputs.as_of,
+        indexed=workspace.settings.targets[target].hide_prices,
+        previous=record.previous(),
+        live=record.table(),
+        series=list(_series_notes(workspace, inputs, unfetched)),
+        alerts=[
+            summary(alert) for alert in alerts_of(workspace, target) if alert.kind not in ignored
+        ],
+        notices=record.caveats(),
+        revised_data=bool(inputs.visible()["assumed"].any()),
+    )
+
+
+def alerts_of(workspace: Workspace, target: str) -> list[Episode]:
+    """Open alerts about a target or the series behind it."""
+    series = workspace.recipe(target).archived
+    return [
+        episode
+        for episode in open_episodes(workspace.store.about(target, *series))
+        if episode.target == target or (not episode.target and episode.subject in series)
+    ]
+
+
+def _series_notes(
+    workspace: Workspace, inputs: ArchiveInputs, unfetched: Collection[str]
+) -> Iterator[SeriesNote]:
+    blocks, visible = workspace.settings.series, inputs.visible()
+    for name in (inputs.target, *inputs.drivers):
+        series = workspace.settings.targets[name].series if name == inputs.target else name
+        if series not in blocks:  # An earlier forecast's driver, since removed from the settings.
+            continue
+        rows = visible[visible["series"] == name]
+        last = max(standing(rows).index, default=None)
+        # An assumed date is not shown as if it were a release.
+        dated = rows.loc[(rows["period"] == last) & ~rows["assumed"], "known_at"]
+        stale = any(source in unfetched for source in with_inputs([series], blocks))
+        yield SeriesNote(
+            name,
+            blocks[series].describe(),
+            last,
+            pd.Timestamp(dated.min()).date() if len(dated) else None,
+            "could not be fetched; archived values used" if stale else "",
+            title=blocks[series].title,
+        )

@@ -1,0 +1,101 @@
+"""The state of a workspace, read from its database alone."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+
+from steelcast.engine.combination import PUBLISHED
+from steelcast.evaluation.accuracy import accuracy
+from steelcast_flows.alerts.episodes import open_episodes
+from steelcast_flows.alerts.messages import summary
+from steelcast_flows.store.ledger import Entry
+from steelcast_flows.workspace.due import next_due
+from steelcast_flows.workspace.folder import Workspace
+from steelcast_flows.workspace.live_record import LiveRecord
+from steelcast_schemas.errors import SteelcastError
+
+_LEDGER_COLUMNS = (
+    *("target", "origin", "revision", "as_of", "issued_at"),
+    *("made_afterwards", "backdated", "code_version", "reason"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Status:
+    targets: pd.DataFrame
+    """`target, forecasts, origin, issued, next_origin, expected, state`."""
+    live: pd.DataFrame
+    """`target, origins, n, mape, mape_no_change, coverage80, coverage95`, in percent."""
+    ledger: pd.DataFrame
+    overdue: Sequence[str]
+    alerts: Sequence[str]
+    notices: Sequence[str]
+
+
+def read_status(workspace: Workspace, as_of: date | str | None = None) -> Status:
+    """The ledger as it stood on a date, and the alerts that are open now."""
+    today = workspace.as_of(as_of)
+    entries = [entry for entry in workspace.store.ledger.entries() if entry.as_of <= today]
+    targets, live, overdue, notices = [], [], [], []
+    for target in workspace.targets:
+        own = [entry for entry in entries if entry.target == target]
+        row, complaint = _progress(workspace, own, today)
+        targets.append({"target": target, **row})
+        if complaint:
+            overdue.append(f"{target}: {complaint}")
+        # No prices is no record: the target is new, or now stands for another series.
+        with suppress(SteelcastError):
+            record = LiveRecord(workspace, workspace.inputs(target, today))
+            live += [{"target": target, **scores} for scores in _scores(record.table())]
+            notices += [f"{target}: {caveat}" for caveat in record.caveats()]
+    if unlogged := sum(entry.mlflow_run is None for entry in entries):
+        notices.append(f"Forecasts that the next run will log to MLflow: {unlogged}.")
+    if unsent := sum(len(episode.unsent) for episode in workspace.store.episodes()):
+        notices.append(f"Alert messages that the next run will try to send: {unsent}.")
+    ledger = [[getattr(entry, column) for column in _LEDGER_COLUMNS] for entry in entries]
+    return Status(
+        pd.DataFrame(targets),
+        pd.DataFrame(live),
+        pd.DataFrame(ledger, columns=_LEDGER_COLUMNS),
+        overdue,
+        [
+            f"{summary(alert)} Open since {alert.opened}."
+            for alert in open_episodes(workspace.store)
+        ],
+        notices,
+    )
+
+
+def _progress(
+    workspace: Workspace, entries: Sequence[Entry], today: date
+) -> tuple[dict[str, object], str | None]:
+    """A target's row, and why its forecast is overdue if it is."""
+    if not entries:
+        return {"forecasts": 0, "state": "never issued"}, "No forecast has been issued."
+    due = next_due(workspace.settings, entries[-1])
+    complaint = due.complaint(today)
+    return {
+        "forecasts": len({entry.origin for entry in entries}),
+        "origin": entries[-1].origin,
+        "issued": entries[-1].as_of,
+        "next_origin": due.origin,
+        "expected": due.day,
+        "state": "overdue" if complaint else "waiting" if today > due.day else "up to date",
+    }, complaint
+
+
+def _scores(table: pd.DataFrame) -> Iterable[dict[str, object]]:
+    scored = table[table["actual"].notna()]
+    if len(scored):
+        scores = accuracy(scored).set_index("model")
+        yield {
+            "origins": scored["origin"].nunique(),
+            "n": scores.at[PUBLISHED, "n"],
+            "mape": scores.at[PUBLISHED, "mape"],
+            "mape_no_change": scores.at["no_change", "mape"],
+            "coverage80": scores.at[PUBLISHED, "coverage80"],
+            "coverage95": scores.at[PUBLISHED, "coverage95"],
+        }

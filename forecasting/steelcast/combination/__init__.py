@@ -1,1 +1,0 @@
-"""Weights that turn several forecasts into one."""

@@ -1,0 +1,1 @@
+"""What was known and when: vintages, a history, and its snapshot at each origin."""

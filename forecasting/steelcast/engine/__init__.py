@@ -1,0 +1,1 @@
+"""The rolling-origin engine: members, then weights, then intervals."""

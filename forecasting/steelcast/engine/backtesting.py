@@ -1,0 +1,205 @@
+"""The rolling-origin engine: members, then weights, then intervals, one origin after another."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from steelcast.arrays import Floats
+from steelcast.data.history import History
+from steelcast.data.vintages import as_months
+from steelcast.engine.combination import COMBINATIONS, combine, rolling_weights
+from steelcast.engine.intervals import half_widths
+from steelcast.engine.refitting import Cache, MemberFailure, Refitter
+from steelcast.engine.track_record import TrackRecord
+from steelcast.estimators.volatility import error_scale
+from steelcast.models.naive import NAIVE
+from steelcast.models.registry import MEMBERS, member_names
+from steelcast.sample import HORIZONS, Sample, moved, to_model_scale
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.model import ModelSettings
+
+Progress = Callable[[int, int], None]
+
+MIN_MONTHS = 24
+# Earlier than a forecast is offered, so that the first one already has errors to learn from.
+_FIRST_PRACTICE_MONTH = 12
+# Every model is right about a price that has stood still this long, so it tells nothing of them.
+_FROZEN_MONTHS = 13
+
+
+@dataclass(frozen=True)
+class Backtest:
+    table: pd.DataFrame
+    """The forecast table: a row for each model, origin and horizon."""
+    weights: pd.DataFrame
+    """`origin, model, horizon, member, weight`. The member `constant` is an intercept."""
+    failures: pd.DataFrame
+    """`origin, member, reason` for each member that had no forecast."""
+    notices: tuple[str, ...]
+
+
+def run_backtest(
+    history: History,
+    settings: ModelSettings,
+    first_origin: pd.Period | None = None,
+    last_origin: pd.Period | None = None,
+    cache: Cache | None = None,
+    progress: Progress | None = None,
+) -> Backtest:
+    """Forecast from every origin in the range, each as it would have been made at the time.
+
+    Intervals need a window of the combinations' errors, and each of those needs a window of the
+    members', so the work starts two windows early. That is why the range changes no number.
+    """
+    wanted = _wanted_origins(history, first_origin, last_origin)
+    start = wanted[0] - 2 * settings.window
+    origins = [
+        o for o in list(history.times)[_FIRST_PRACTICE_MONTH - 1 :] if start <= o <= wanted[-1]
+    ]
+    walk = _Walk(history, settings, cache, start, wanted[-1])
+    # The matrices are small: more threads would only spin, and could change the rounding.
+    with threadpool_limits(1):
+        for done, origin in enumerate(origins, start=1):
+            walk.refit(origin)
+            if origin >= wanted[0] - settings.window:
+                walk.recombine(origin, publish=origin >= wanted[0])
+            if progress:
+                progress(done, len(origins))
+    return walk.result()
+
+
+def check_history(history: History, settings: ModelSettings) -> None:
+    """Raise what a forecast from the newest origin would raise about its input, fitting nothing."""
+    member_names(settings.members)
+    _wanted_origins(history, None, None)
+    Sample.of(history.snapshot(history.origins[-1]), settings.transform)
+
+
+def _wanted_origins(history: History, first: pd.Period | None, last: pd.Period | None) -> list[int]:
+    possible = history.origins[MIN_MONTHS - 1 :]
+    if possible.empty:
+        raise SteelcastError(
+            f"The history of '{history.target}' is too short: it has prices for "
+            f"{len(history.times)} months and a forecast needs {MIN_MONTHS}. Add earlier prices."
+        )
+    wanted = possible[(possible >= (first or possible[0])) & (possible <= (last or possible[-1]))]
+    if wanted.empty:
+        raise SteelcastError(
+            f"There is no origin from {first or possible[0]} to {last or possible[-1]}. "
+            f"Choose months from {possible[0]} to {possible[-1]}, the earlier one first."
+        )
+    return [origin.ordinal for origin in wanted]
+
+
+class _Walk:
+    """Arrays with a row for each calendar month from `start`, filled in order of time."""
+
+    def __init__(
+        self, history: History, settings: ModelSettings, cache: Cache | None, start: int, end: int
+    ) -> None:
+        self.history, self.settings, self.start = history, settings, start
+        self.refitter = Refitter(history, settings, cache)
+        self.chosen = member_names(settings.members)
+        self.members = member_names([*self.chosen, *NAIVE])
+        self.models = [*self.members, *COMBINATIONS]
+        self.changes = np.full((end - start + 1, len(HORIZONS), len(self.models)), np.nan)
+        self.scales = np.full(self.changes.shape[:2], np.nan)
+        self.frozen = np.zeros(len(self.changes), dtype=bool)
+        self.failures: list[tuple[int, str, str]] = []
+        self.published: dict[int, Floats] = {}
+        self.weights: dict[int, Floats] = {}
+
+    def refit(self, origin: int) -> None:
+        row, sample = origin - self.start, self.refitter.known(origin).sample
+        self.scales[row] = error_scale(sample, self.settings.transform)
+        self.frozen[row] = not np.ptp(sample.y[-_FROZEN_MONTHS:])
+        for column, name in enumerate(self.members):
+            try:
+                self.changes[row, :, column] = self.refitter.forecast(MEMBERS[name], origin)
+            except MemberFailure as failure:
+                self.failures.append((origin, name, str(failure)))
+
+    def recombine(self, origin: int, *, publish: bool) -> None:
+        row, count, transform = origin - self.start, len(self.members), self.settings.transform
+        members = self.changes[row, :, :count]
+        snapshot, sample = self.refitter.known(origin)
+        standing = np.array([MEMBERS[name].prior_weight(sample) for name in self.members])
+        standing *= np.isin(self.members, self.chosen) & ~np.isnan(members[0])
+        if not standing.any():
+            return
+        known = np.where(snapshot.observed, to_model_scale(snapshot.target, transform), np.nan)
+        window = slice(row - self.settings.window, row)
+        record = TrackRecord.of(self.changes[window], self.scales[window], known)
+        record.outcomes[self.frozen[window]] = np.nan
+        weights = rolling_weights(record, standing, self.settings.combination)
+        # Free weights on nearly identical members can be enormous.
+        limit = sample.largest_change
+        self.changes[row, :, count:] = combine(members, weights).clip(-limit, limit)
+        if publish:
+            centre = self.changes[row]
+            inner, outer = half_widths(record, self.scales[row])
+            ends = centre + np.array([0 * inner, -inner, inner, -outer, outer])
+            self.published[origin] = moved(snapshot.target[-1], ends, transform)
+            self.weights[origin] = np.where(np.append(standing > 0, True), weights, np.nan)
+
+    def result(self) -> Backtest:
+        failures = pd.DataFrame(self.failures, columns=["origin", "member", "reason"])
+        if not self.published:
+            _, name, reason = self.failures[-1]
+            raise SteelcastError(f"No member could forecast ({name}: {reason}). Choose others.")
+        failures = failures[failures["origin"] >= min(self.published)].reset_index(drop=True)
+        failures["origin"] = as_months(failures["origin"].to_numpy(np.int64))
+        notices = self.refitter.known(max(self.published)).snapshot.notices
+        return Backtest(
+            self._forecast_table(),
+            self._weight_table(),
+            failures,
+            (*self.history.notices, *notices, *_failure_notices(failures)),
+        )
+
+    def _forecast_table(self) -> pd.DataFrame:
+        horizon, origins = self.settings.horizon, np.array(list(self.published))
+        # (origin, end, horizon, model) to (end, origin, model, horizon)
+        ends = np.array(list(self.published.values()))[:, :, :horizon].transpose(1, 0, 3, 2)
+        actual = np.array([self.history.outcomes(month, horizon) for month in as_months(origins)])
+        origin, model, step = np.nonzero(~np.isnan(ends[0]))
+        names = ("forecast", "lo80", "hi80", "lo95", "hi95")
+        return pd.DataFrame(
+            {
+                "target": self.history.target,
+                "model": np.array(self.models)[model],
+                "origin": as_months(origins[origin]),
+                "horizon": step + 1,
+                "month": as_months(origins[origin] + step + 1),
+                **dict(zip(names, ends[:, origin, model, step], strict=True)),
+                "actual": actual[origin, step],
+            }
+        )
+
+    def _weight_table(self) -> pd.DataFrame:
+        pooled = np.array(list(self.weights.values()))[:, :, None, :]
+        weights = pooled.repeat(self.settings.horizon, axis=2)
+        weights[..., -1] *= HORIZONS[: self.settings.horizon]
+        weights[..., -1][:, np.array(COMBINATIONS) != "wls_unconstrained"] = np.nan
+        origin, model, step, member = np.nonzero(~np.isnan(weights))
+        return pd.DataFrame(
+            {
+                "origin": as_months(np.array(list(self.weights))[origin]),
+                "model": pd.Index(COMBINATIONS)[model],
+                "horizon": step + 1,
+                "member": pd.Index([*self.members, "constant"])[member],
+                "weight": weights[origin, model, step, member],
+            }
+        )
+
+
+def _failure_notices(failures: pd.DataFrame) -> list[str]:
+    notices = []
+    for (member, reason), rows in failures.groupby(["member", "reason"], sort=False):
+        first, last = rows["origin"].iloc[[0, -1]]
+        when = first if len(rows) == 1 else f"{len(rows)} origins from {first} to {last}"
+        notices.append(f"{member} was left out at {when}: {reason}.")
+    return notices

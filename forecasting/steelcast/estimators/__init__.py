@@ -1,0 +1,1 @@
+"""Estimators on plain arrays. None knows about months, prices or members."""

@@ -1,0 +1,47 @@
+"""How much a price has been moving, and so how large an error to expect."""
+
+from functools import cache
+
+import numpy as np
+
+from steelcast.arrays import Floats
+from steelcast.data.snapshot import LONGEST
+from steelcast.sample import HORIZONS, Sample
+from steelcast_schemas.model import Transform
+
+_RECENT_HALF_LIFE = 3
+_LONG_RUN_HALF_LIFE = 240
+# A calm or a storm fades, so the long run counts for more at a year than at a month.
+_LONG_RUN_SHARE = np.interp(np.log(HORIZONS), np.log([1, 12]), [0.2, 0.7])
+# Prices have momentum: errors grow faster than a random walk's square root.
+_GROWTH = 0.66
+# Even a price that has never moved can.
+_LEAST_VOLATILITY = {"log": 0.002, "none": 1e-9}
+
+
+def volatility(series: Floats, long_run_share: float | Floats = 0.5) -> Floats:
+    """For each row of `series` (n, k), the root mean square monthly change up to that month."""
+    squares = np.diff(series, axis=0) ** 2
+    recent, long_run = (
+        _smoother(half_life)[: len(squares), : len(squares)] @ squares
+        for half_life in (_RECENT_HALF_LIFE, _LONG_RUN_HALF_LIFE)
+    )
+    variance = recent + long_run_share * (long_run - recent)
+    return np.sqrt(np.concatenate([variance[:1], variance]))
+
+
+def error_scale(sample: Sample, transform: Transform) -> Floats:
+    """Shape (24,): the unit in which errors from the sample's origin are measured."""
+    # Filled months would pass for calm ones, so a gap counts as one step of its own length.
+    rows = np.union1d([0], np.flatnonzero(sample.observed))
+    steps = np.diff(sample.y[rows]) / np.diff(rows) ** _GROWTH
+    monthly = volatility(np.append(0, steps).cumsum()[:, None], _LONG_RUN_SHARE)[-1]
+    return np.maximum(monthly, _LEAST_VOLATILITY[transform]) * HORIZONS**_GROWTH
+
+
+@cache
+def _smoother(half_life: float) -> Floats:
+    """Row t holds the weights of an exponentially weighted mean of the months up to t."""
+    age = np.subtract.outer(np.arange(LONGEST), np.arange(LONGEST))
+    weights = np.tril(0.5 ** (np.abs(age) / half_life))
+    return weights / weights.sum(axis=1, keepdims=True)

@@ -1,0 +1,173 @@
+"""From a table's dated rows to one value a month."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from steelcast.arrays import Floats, Ints, Mask
+from steelcast.reading import averaging
+from steelcast.reading.date_choice import date_column_for, table_starts
+from steelcast.reading.dates import A_DAY, A_MONTH, A_QUARTER, A_YEAR, Dates
+from steelcast.reading.rows import dated_rows, rows_where
+from steelcast.reading.series import Series, require_values, values_of
+from steelcast.reading.table import Table
+from steelcast_schemas.reading import ReadOptions
+
+_FEWEST_TO_SHOW_SPACING = 3
+
+
+@dataclass(frozen=True)
+class MonthlyFile:
+    table: pd.DataFrame
+    """Floats by month, with every month from the first to the last."""
+    notices: tuple[str, ...] = ()
+    quarterly: frozenset[str] = frozenset()
+    """The columns with one value a quarter, filed under its last month."""
+
+
+def monthly_table(
+    table: Table,
+    chosen: Sequence[Series],
+    options: ReadOptions,
+    today: date | None,
+    notices: list[str],
+) -> MonthlyFile:
+    today = today or date.today()
+    starts = table_starts(table, options)
+    side_by_side: dict[int, list[Series]] = {}
+    for series in chosen:
+        side_by_side.setdefault(bisect(starts, series.position), []).append(series)
+    frames, quarterly = zip(
+        *(_by_month(table, group, options, today, notices) for group in side_by_side.values()),
+        strict=True,
+    )
+    frame = pd.concat(frames, axis="columns")[[series.name for series in chosen]]
+    filled = frame.index[frame.notna().to_numpy().any(axis=1)]
+    ordinals = np.arange(filled.min(), filled.max() + 1)
+    months = pd.PeriodIndex.from_ordinals(ordinals, freq="M", name="month")
+    frame = frame.reindex(ordinals).set_axis(months)
+    return MonthlyFile(frame, tuple(dict.fromkeys(notices)), frozenset().union(*quarterly))
+
+
+def _by_month(
+    table: Table, chosen: Sequence[Series], options: ReadOptions, today: date, notices: list[str]
+) -> tuple[pd.DataFrame, frozenset[str]]:
+    """Series that share their dates, indexed by month ordinal."""
+    names = [series.name for series in chosen]
+    wanted = [series.position for series in chosen]
+    column = date_column_for(wanted[0], table, options, notices)
+    table, all_dates = dated_rows(table, column, wanted, options, notices)
+    kept = rows_where(table, options.where, notices)
+    table, dates = table.take(kept), all_dates.take(kept)
+    future = dates.days > np.datetime64(today)
+    _note_future(table.take(future), wanted, today, notices)
+    table, dates = table.take(~future), dates.take(~future)
+
+    values = values_of(table, chosen, options, notices)
+    require_values(names, values, "up to today" if future.any() else "")
+    daily = averaging.dated_within_months(all_dates)
+    kept = _finest_rows(dates, values, daily, notices)
+    table, dates, values = table.take(kept), dates.take(kept), values[kept]
+
+    frame = averaging.monthly_means(table, chosen, dates, values, daily, options, notices)
+    purchases = bool(options.weight or options.average)
+    frame, quarterly = _filed_under_last_month(frame, int(dates.spans.max()), purchases, notices)
+    if not options.last_month_complete:
+        frame = _without_current_month(frame, today, notices)
+        whole_log = all_dates.days[all_dates.days <= np.datetime64(today)]
+        if daily and (not options.where or averaging.stops_early(whole_log)):
+            frame = _without_short_months(frame, dates, values, notices)
+    require_values(names, frame.to_numpy(), "in a finished month (see --last-month-complete)")
+    return frame, quarterly
+
+
+def _month(ordinal: int) -> str:
+    return str(np.datetime64(int(ordinal), "M"))
+
+
+def _note_future(future: Table, wanted: list[int], today: date, notices: list[str]) -> None:
+    rows = np.flatnonzero((future.body.cells[:, wanted] != "").any(axis=1))
+    if len(rows):
+        notices.append(
+            f"Left out {len(rows)} row{'s' * (len(rows) > 1)} dated in the future, "
+            f"after {today} (first in {future.body.place(rows[0])})."
+        )
+
+
+def _finest_rows(dates: Dates, values: Floats, daily: bool, notices: list[str]) -> Mask:
+    """The rows with a value, less the figures for longer periods that are set among them."""
+    filled = np.any(~np.isnan(values), axis=1)
+    coarse = filled & (dates.spans > max(dates.spans[filled].min(), A_MONTH))
+    if daily and (monthly := filled & (dates.spans == A_MONTH)).any():
+        coarse |= monthly & np.isin(dates.months, dates.months[filled & (dates.spans == A_DAY)])
+    if coarse.any():
+        notices.append(f"Left out {coarse.sum()} figures that sum up a year, quarter or month.")
+    return filled & ~coarse
+
+
+def _filed_under_last_month(
+    frame: pd.DataFrame, span: int, purchases: bool, notices: list[str]
+) -> tuple[pd.DataFrame, frozenset[str]]:
+    """Move quarterly and yearly values to their period's last month, before which none is known."""
+    ordinals, values = frame.index.to_numpy(), frame.to_numpy()
+    calendar = np.arange(ordinals[0], ordinals[-1] + A_YEAR)
+    filed = np.full((len(calendar), frame.shape[1]), np.nan)
+    by_span: dict[int, list[str]] = {}
+    for position, name in enumerate(frame.columns):
+        present = ~np.isnan(values[:, position])
+        months = ordinals[present]
+        own = span if span > A_MONTH else A_MONTH if purchases else _spacing(months)
+        filed[months - months % own + own - 1 - calendar[0], position] = values[present, position]
+        by_span.setdefault(own, []).append(name)
+    for own, period in ((A_QUARTER, "quarter"), (A_YEAR, "year")):
+        if names := by_span.get(own):
+            more = f" (and {len(names) - 1} more)" if len(names) > 1 else ""
+            notices.append(
+                f"'{names[0]}'{more} is {period}ly: each value is filed under its {period}'s "
+                "last month."
+            )
+    return pd.DataFrame(filed, calendar, frame.columns), frozenset(by_span.get(A_QUARTER, ()))
+
+
+def _spacing(months: Ints) -> int:
+    steps = np.diff(months)
+    for span in (A_YEAR, A_QUARTER) if len(months) >= _FEWEST_TO_SHOW_SPACING else ():
+        if not (steps % span).any() and np.mean(steps == span) > 0.5:
+            return span
+    return A_MONTH
+
+
+def _without_current_month(frame: pd.DataFrame, today: date, notices: list[str]) -> pd.DataFrame:
+    first_unfinished = (np.datetime64(today) + 1).astype("datetime64[M]").astype(int)
+    unfinished = frame.loc[first_unfinished:].dropna(how="all")
+    if len(unfinished):
+        notices.append(
+            f"Left out {_month(unfinished.index[0])}, which is unfinished on {today} "
+            "(see --last-month-complete)."
+        )
+    return frame.loc[: first_unfinished - 1]
+
+
+def _without_short_months(
+    frame: pd.DataFrame, dates: Dates, values: Floats, notices: list[str]
+) -> pd.DataFrame:
+    means = frame.to_numpy(copy=True)
+    last_days = set()
+    for position, column in enumerate(values.T):
+        days = dates.days[~np.isnan(column)]
+        if not len(days):
+            continue
+        row = frame.index == days.max().astype("datetime64[M]").astype(int)
+        if row.any() and averaging.stops_early(days):
+            means[row, position] = np.nan
+            last_days.add(days.max())
+    notices += [
+        f"Left out {day.astype('datetime64[M]')}, which is unfinished: its prices stop on {day} "
+        "(see --last-month-complete)."
+        for day in sorted(last_days)[-3:]
+    ]
+    return pd.DataFrame(means, frame.index, frame.columns)

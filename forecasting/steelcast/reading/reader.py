@@ -1,0 +1,170 @@
+"""From sheets of cells to a table: the one way in, for files and for tables from Python.
+
+sheets -> layout (which way the table runs, its header) -> series (the columns asked for)
+     -> rows (data, not totals or notes) -> numbers and dates -> averaging -> monthly
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from steelcast.reading.date_choice import date_columns_of
+from steelcast.reading.forecast_table import forecast_columns, forecast_table
+from steelcast.reading.layout import find_table
+from steelcast.reading.monthly import MonthlyFile, monthly_table
+from steelcast.reading.rows import dated_rows, plain_rows, rows_where
+from steelcast.reading.series import (
+    Series,
+    main_series,
+    named_series,
+    numeric_series,
+    values_of,
+)
+from steelcast.reading.sheet import Sheet
+from steelcast.reading.table import Table
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
+from steelcast_schemas.reading import ReadOptions
+
+
+@dataclass(frozen=True)
+class PlainFile:
+    table: pd.DataFrame
+    notices: tuple[str, ...] = ()
+
+
+def read_table(
+    sheets: Sequence[Sheet],
+    options: ReadOptions | None = None,
+    columns: Sequence[str] | None = None,
+    today: date | None = None,
+) -> MonthlyFile:
+    """Read the named columns, in that order and under the file's spelling, or all with numbers.
+
+    Rows dated after `today`, and a month that is not over, are left out with a notice.
+    """
+    options = options or ReadOptions()
+    with _opened(sheets, options, columns, dated=True) as (table, notices):
+        return monthly_table(
+            table, _series(table, columns, options, notices), options, today, notices
+        )
+
+
+def read_series(
+    sheets: Sequence[Sheet],
+    options: ReadOptions | None = None,
+    column: str | None = None,
+    today: date | None = None,
+) -> MonthlyFile:
+    """Read one column, which need not be named if the file leaves no doubt."""
+    if column is not None:
+        return read_table(sheets, options, [column], today)
+    options = options or ReadOptions()
+    with _opened(sheets, options, None, dated=True) as (table, notices):
+        return monthly_table(table, [main_series(table, options, notices)], options, today, notices)
+
+
+def read_plain(
+    sheets: Sequence[Sheet],
+    options: ReadOptions | None = None,
+    columns: Sequence[str] | None = None,
+) -> PlainFile:
+    """Read columns of numbers row by row, indexed by date if each row has its own."""
+    options = options or ReadOptions()
+    with _opened(sheets, options, columns, dated=False) as (table, notices):
+        table = plain_rows(table, notices)
+        table = table.take(rows_where(table, options.where, notices))
+        table, days = _oldest_first(table, options, notices)
+        chosen = _series(table, columns, options, notices)
+        values = values_of(table, chosen, options, notices)
+    return PlainFile(pd.DataFrame(values, days, [s.name for s in chosen]), tuple(notices))
+
+
+def read_forecasts(sheets: Sequence[Sheet], options: ReadOptions | None = None) -> pd.DataFrame:
+    """Read the long table of forecasts, as it was written or as a spreadsheet saved it again."""
+    options = options or ReadOptions()
+    with _opened(sheets, options, None, dated=False, needs=forecast_columns) as (table, notices):
+        return forecast_table(table, options, notices)
+
+
+@contextmanager
+def _opened(
+    sheets: Sequence[Sheet],
+    options: ReadOptions,
+    columns: Sequence[str] | None,
+    dated: bool,
+    needs: Callable[[Table], object] = lambda table: None,
+) -> Iterator[tuple[Table, list[str]]]:
+    """Give the one table that fits the request, and name its sheet in any error."""
+    place = ""
+    try:
+        fitting, misfits = [], []
+        for sheet in sheets:
+            # If no sheet fits, the one with most rows of data has the most useful complaint.
+            rows = 0
+            try:
+                table = find_table(sheet, options)
+                if dated and not table.date_columns:
+                    date_columns_of(table, options)
+                rows = len(table.body.cells)
+                needs(table)
+                if len(sheets) > 1:
+                    _series(table, columns, options, [])
+                fitting.append(table)
+            except SteelcastError as error:
+                misfits.append((rows, sheet.name, error))
+        if not fitting:
+            empty = (0, None, SteelcastError("It has no visible sheet. Name one with --sheet."))
+            _, name, reason = max(misfits, key=lambda misfit: misfit[0], default=empty)
+            place = f"Sheet '{name}'" * (len(sheets) > 1)
+            raise reason
+        table = _only_one(fitting)
+        notices = list(table.body.notices)
+        if len(sheets) > 1:
+            place = f"Sheet '{table.body.name}'"
+            notices.append(f"Read sheet '{table.body.name}' (see --sheet).")
+        yield table, notices
+    except SteelcastError as error:
+        if place:
+            error.args = (Notice("bad_input", "{place}: {why}", place=place, why=error.notice),)
+        raise
+
+
+def _only_one(tables: list[Table]) -> Table:
+    # A cover sheet may happen to hold a date and a number.
+    tables = [table for table in tables if len(table.body.cells) > 2] or tables
+    if len(tables) > 1:
+        names = ", ".join(f"'{table.body.name}'" for table in tables)
+        raise SteelcastError(f"The sheets {names} each hold such a table. Choose one with --sheet.")
+    return tables[0]
+
+
+def _series(
+    table: Table, columns: Sequence[str] | None, options: ReadOptions, notices: list[str]
+) -> list[Series]:
+    if columns is None:
+        return numeric_series(table, options)
+    return named_series(table, columns, options, notices)
+
+
+def _oldest_first(
+    table: Table, options: ReadOptions, notices: list[str]
+) -> tuple[Table, pd.DatetimeIndex | None]:
+    if not (table.date_columns or options.date_column):
+        return table, None
+    column = date_columns_of(table, options)[0]
+    try:
+        table, dates = dated_rows(table, column, table.other_columns, options, notices)
+    except SteelcastError as error:
+        # Dates that cannot be settled are no reason to refuse a table that needs none.
+        notices.append(f"The rows are taken in the file's order, without their dates: {error}")
+        return table, None
+    days = pd.DatetimeIndex(dates.days)
+    if not days.is_monotonic_increasing and (days.is_unique or days.is_monotonic_decreasing):
+        notices.append("The rows were put in order of date.")
+        table = table.take(np.argsort(dates.days, kind="stable"))
+    return table, days.sort_values() if days.is_unique else None

@@ -1,0 +1,164 @@
+"""Telling a table's data from the totals, notes and repeated headers among and below them."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from steelcast.arrays import Mask
+from steelcast.reading import words
+from steelcast.reading.date_columns import DateColumn
+from steelcast.reading.date_order import read_dates
+from steelcast.reading.dates import Dates
+from steelcast.reading.headers import find_column
+from steelcast.reading.numbers import is_missing, is_number
+from steelcast.reading.sheet import Cell, Cells, quoted, text_of
+from steelcast.reading.table import Table
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import fold, suggest
+from steelcast_schemas.reading import ReadOptions
+
+
+def dated_rows(
+    table: Table, column: DateColumn, wanted: list[int], options: ReadOptions, notices: list[str]
+) -> tuple[Table, Dates]:
+    """The rows of data and their dates. A wanted number is never dropped without a word."""
+    body = table.body
+    cells = column.cells_in(body.cells)
+    dates = read_dates(cells, options.date_order, body.place)
+    dated = dates.known
+    end = _end_of_data(table, column, dated, notices)
+    dated[end:] = False
+    inside = np.flatnonzero(dated)
+    left_out = []
+    for row in np.flatnonzero(~dates.known).tolist():
+        if not any(map(is_number, body.cells[row, wanted])) or _repeats_header(table, row):
+            continue
+        at_an_end = not len(inside) or not inside[0] < row < inside[-1]
+        if _is_summary(body.cells[row]) or (at_an_end and not _is_meant_as_date(cells[row])):
+            left_out.append(row)
+        elif cells[row] == "":
+            raise SteelcastError(
+                f"There is a value but no date in {body.place(row)}. Add one or delete the value."
+            )
+        else:
+            among = "the header" if body.across else f"column '{table.name(column.position)}'"
+            raise SteelcastError(
+                f"{quoted(cells[row])} in {among}, "
+                f"{body.place(row)}, is not a date. Write it like 2024-01 or 2024-01-31, "
+                "or name another column with --date-column."
+            )
+    if not dated.any():
+        raise SteelcastError(
+            f"Column '{table.name(column.position)}' holds no dates. Name one with --date-column."
+        )
+    if not body.across:
+        _note_left_out(table, left_out, notices)
+    return table.take(dated), dates.take(dated)
+
+
+def plain_rows(table: Table, notices: list[str]) -> Table:
+    """The rows of data of a table that need not have dates."""
+    cells = table.body.cells
+    kept = np.ones(len(cells), dtype=bool)
+    first_filled = cells[np.arange(len(cells)), (cells != "").argmax(axis=1)]
+    for row in range(len(cells))[::-1]:
+        is_note = text_of(first_filled[row]).count(": ") or text_of(first_filled[row]).endswith(":")
+        if any(map(is_number, cells[row])) and not is_note and not _is_total(first_filled[row]):
+            break
+        kept[row] = False
+    left_out = [row for row in np.flatnonzero(~kept).tolist() if any(map(is_number, cells[row]))]
+    _note_left_out(table, left_out, notices)
+    for row in np.flatnonzero(cells[:, -1] == table.name(-1)).tolist():
+        kept[row] &= not _repeats_header(table, row)
+    return table.take(kept)
+
+
+def rows_where(table: Table, conditions: Mapping[str, str], notices: list[str]) -> Mask:
+    """The rows in which each named column has its value, whatever the case or spacing."""
+    kept = np.ones(len(table.body.cells), dtype=bool)
+    # Where dates run across, the conditions have already picked the series.
+    for name, value in () if table.body.across else conditions.items():
+        cells = table.body.cells[:, find_column(name, table.headings)]
+        if not (chosen := kept & rows_labelled(cells, value)).any():
+            choices = [text_of(cell) for cell in pd.unique(cells[kept])[:1000] if cell != ""]
+            raise SteelcastError(f"No row has {name} = '{value}'. {suggest(value, choices)}")
+        if len(blank := np.flatnonzero(kept & (cells == ""))) and value:
+            notices.append(
+                f"Rows with no '{name}' were left out: {len(blank)}, "
+                f"the first in {table.body.place(blank[0])}."
+            )
+        kept = chosen
+    return kept
+
+
+def rows_labelled(cells: Cells, label: str) -> Mask:
+    codes, distinct = pd.factorize(cells)
+    wanted = _label_key(label)
+    return np.array([_label_key(cell) == wanted for cell in distinct], dtype=bool)[codes]
+
+
+def _label_key(cell: Cell) -> str | float:
+    # Folding drops points, which would make a thickness of 1.5 equal to one of 15.
+    text = re.sub(r"(?<=\d)[.,](?=\d)", "·", text_of(cell).strip())
+    return float(text.replace("·", ".")) if re.fullmatch(r"\d{1,12}(·\d+)?", text) else fold(text)
+
+
+def _end_of_data(table: Table, column: DateColumn, dated: Mask, notices: list[str]) -> int:
+    """The row at which a second table begins, or notes that merely start with a date."""
+    body = table.body
+    follows_break = np.r_[False, (np.diff(body.lines) > 1) | ~dated[:-1]]
+    values = body.cells[:, table.other_columns]
+    corner = table.headings[column.position].parts or ("",)
+    for row in np.flatnonzero(follows_break & ~dated).tolist():
+        heads_dates = text_of(body.cells[row, column.position]) in corner
+        names = [cell for cell in values[row] if not is_missing(cell)]
+        is_header = heads_dates and names and not any(map(is_number, names)) and not body.across
+        if (
+            is_header
+            and dated[:row].any()
+            and dated[row:].any()
+            and not _repeats_header(table, row)
+        ):
+            notices.append(
+                f"Another table starts in {body.place(row)}; "
+                f"to read it instead, pass --header-row {body.lines[row]}."
+            )
+            return row
+    rows = np.flatnonzero(dated)[::-1].tolist()
+    last = next((row for row in rows if any(map(is_number, values[row]))), len(dated))
+    return last + 1 + int(np.argmax(np.r_[follows_break[last + 1 :], True]))
+
+
+def _repeats_header(table: Table, row: int) -> bool:
+    pairs = zip(table.body.cells[row], table.headings, strict=True)
+    return all(cell == "" or text_of(cell).lstrip("\ufeff") in head.parts for cell, head in pairs)
+
+
+def _is_summary(row: Cells) -> bool:
+    return any(words.mentions(cell, words.SUMMARY) for cell in row[:20] if isinstance(cell, str))
+
+
+def _is_total(cell: Cell) -> bool:
+    return words.says_only(cell, words.SUMMARY | {"grand", "genel"})
+
+
+def _is_meant_as_date(cell: Cell) -> bool:
+    found = words.words_of(cell)
+    names = [word for word in found if not word.isdecimal()]
+    has_number = len(found) > len(names)
+    has_month = bool(names) and names[0] in words.month_numbers()
+    if ": " in text_of(cell):
+        return False
+    return (has_number and has_month) if len(names) > 1 else (has_number or has_month)
+
+
+def _note_left_out(table: Table, rows: list[int], notices: list[str]) -> None:
+    if rows:
+        first = next(cell for cell in table.body.cells[rows[0]] if cell != "")
+        more = f" and {len(rows) - 1} more like it" if len(rows) > 1 else ""
+        notices.append(
+            f"Left out {table.body.place(rows[0])} ({quoted(first)}){more}: "
+            "a total or a note, with no date."
+        )

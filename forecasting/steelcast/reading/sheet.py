@@ -1,0 +1,64 @@
+"""A rectangle of cells that remembers where in the file each row came from."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from steelcast.arrays import Ints, Mask
+from steelcast.reading.formulas import unescape
+
+# Text is stripped, and a blank cell is "". Only workbooks have numbers and dates.
+Cell = str | float | date
+Cells = NDArray[np.object_]
+
+_LONGEST_QUOTE = 60
+
+
+@dataclass(frozen=True)
+class Sheet:
+    cells: Cells
+    lines: Ints
+    name: str | None = None
+    """The sheet's name in its workbook."""
+    delimiter: str | None = None
+    widths: Ints | None = None
+    """The number of fields that each line of a text file had."""
+    across: bool = False
+    """Whether the rows were the file's columns."""
+    notices: tuple[str, ...] = ()
+
+    def place(self, row: int) -> str:
+        """Where the user finds this row."""
+        number = int(self.lines[row])
+        if self.across:
+            return f"column {number}"
+        return f"line {number}" if self.name is None else f"row {number}"
+
+    def take(self, rows: Ints | Mask | slice) -> Self:
+        widths = None if self.widths is None else self.widths[rows]
+        return replace(self, cells=self.cells[rows], lines=self.lines[rows], widths=widths)
+
+    def transposed(self) -> Self:
+        lines = np.arange(1, self.cells.shape[1] + 1)
+        return replace(self, cells=self.cells.T, lines=lines, widths=None, across=True)
+
+
+def text_of(cell: Cell) -> str:
+    """The cell as its author would type it."""
+    if isinstance(cell, str):
+        return unescape(cell)
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+
+
+def quoted(cell: Cell) -> str:
+    """The cell for a one-line message."""
+    text = " ".join(text_of(cell).split())
+    return f"'{text[:_LONGEST_QUOTE]}{'...' if len(text) > _LONGEST_QUOTE else ''}'"
+
+
+def sample_of(cells: Cells, size: int) -> Cells:
+    """The first `size` rows and as many again, spread over the rest."""
+    return np.concatenate([cells[:size], cells[size :: max(1, len(cells) // size)]])
