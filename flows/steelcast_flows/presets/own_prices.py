@@ -1,7 +1,6 @@
 """Settings for a workspace around the user's own price file."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,16 +11,10 @@ from steelcast.data.plausibility import find_slips
 from steelcast_flows.files.reader import read_table
 from steelcast_flows.presets.render import Blocks, public_drivers, write_settings
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.settings import folder_name
-
-# `$` alone is the sign of too many currencies.
-_CURRENCIES = {"US$": "USD", "€": "EUR", "£": "GBP", "₺": "TRY", "TL": "TRY"} | {
-    code: code for code in ("USD", "EUR", "GBP", "TRY", "CNY", "JPY", "INR", "AUD", "CAD", "BRL")
-}
-_CURRENCY = re.compile(rf"(?<![A-Za-z])({'|'.join(map(re.escape, _CURRENCIES))})(?![A-Za-z])")
-_PRICE_UNIT = re.compile(rf"(?:{_CURRENCY.pattern}|\$) ?/ ?\w+")
-_UNIT_AT_THE_END = re.compile(rf"[ ,(\[]+{_PRICE_UNIT.pattern}[)\]]?$")
+from steelcast_schemas.units import currency_code, unit_in, without_unit
 
 
 @dataclass(frozen=True)
@@ -59,8 +52,8 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
     }
     blocks: Blocks = {}
     for column in targets:
-        unit = prices.unit or _found(_PRICE_UNIT, column)
-        currency = prices.currency or _CURRENCIES.get(_found(_CURRENCY, f"{unit} {column}"), "")
+        unit = prices.unit or unit_in(column)
+        currency = prices.currency or currency_code(f"{unit} {column}")
         blocks[names[column]] = {
             "drivers": [*(names[driver] for driver in drivers), *public],
             "unit": unit,
@@ -68,7 +61,8 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
         } | ({"index": True} if prices.index else {})
         own[names[column]]["unit"] = unit
     if not prices.index and not all(block["unit"] for block in blocks.values()):
-        notices.append("No unit is recorded. Fill in `unit` and `currency`, so reports show them.")
+        advice = "No unit is recorded. Fill in `unit` and `currency`, so reports show them."
+        notices.append(Notice("no_unit", advice))
     return write_settings(folder, "own-prices", targets=blocks, own=own, public=public), notices
 
 
@@ -91,13 +85,9 @@ def _columns(prices: OwnPrices) -> tuple[list[str], list[str], list[str]]:
 
 def _short(columns: list[str]) -> dict[str, str]:
     """`HRC (EUR/t)` is called `HRC`, unless only its unit tells it from another column."""
-    short = {column: _UNIT_AT_THE_END.sub("", column) for column in columns}
+    short = {column: without_unit(column) for column in columns}
     uses = Counter(short.values())
     return {column: name if uses[name] == 1 else column for column, name in short.items()}
-
-
-def _found(pattern: re.Pattern[str], text: str) -> str:
-    return match[0] if (match := pattern.search(text)) else ""
 
 
 def _claim(name: str, taken: set[str]) -> str:
