@@ -58,7 +58,7 @@ def forecast(
         + (f" ({view.unit})" if view.unit else ""),
     )
     say(view.skill.sentence)
-    notice(*view.notes(outlook.notices), HINDSIGHT)
+    notice(*view.notes(outlook.notices).all, HINDSIGHT)
     if out and out.suffix.lower() == ".xlsx":
         from steelcast_flows.report.workbook import write_workbook
 

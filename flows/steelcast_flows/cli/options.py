@@ -1,9 +1,13 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+Command = Callable[..., None]
 
 Target = Annotated[str, typer.Option("--target", metavar="COL", help="The price to forecast.")]
 Drivers = Annotated[
@@ -38,6 +42,19 @@ Report = Annotated[
 Workspace = Annotated[
     Path, typer.Option("--workspace", metavar="DIR", help="The folder with steelcast.toml.")
 ]
+
+
+def declared(run: Command, command: Command, options: Mapping[str, Any], drop: str = "") -> Command:
+    """`run`, which typer now takes for `command` with more options and without parameter `drop`."""
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != drop]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in options.items()
+    ]
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}
+    run.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
+    return run
 
 
 def split_names(typed: str) -> list[str]:

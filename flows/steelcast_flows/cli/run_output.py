@@ -18,7 +18,6 @@ def show_summary(summary: RunSummary, out: Path | None) -> None:
 
 
 def _print_summary(summary: RunSummary) -> None:
-    notice(*summary.notices)
     if len(summary.shown) <= _MOST_IN_FULL:
         for shown in summary.shown:
             say()
@@ -27,6 +26,7 @@ def _print_summary(summary: RunSummary) -> None:
             say(shown.news)
     else:
         _print_a_line_each(summary)
+    notice(*summary.notices)
     for alert in summary.alerts:
         say(f"Alert: {alert}")
     if not summary.reports:

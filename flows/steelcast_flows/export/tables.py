@@ -11,6 +11,21 @@ from steelcast_flows.export.atomic import write_text
 from steelcast_flows.export.layout import flattened
 from steelcast_schemas.errors import SteelcastError
 
+# A file of such a name would be taken for something that a CSV table is not.
+_OTHER_FORMATS = (
+    *(".html", ".htm", ".pdf", ".doc", ".docx", ".pptx", ".png", ".jpg", ".svg", ".md", ".xml"),
+    *(".xls", ".xlsm", ".xlsb", ".ods", ".json", ".parquet", ".feather", ".zip", ".gz"),
+    *(".db", ".toml"),
+)
+
+
+def check_table_name(path: Path) -> None:
+    if (suffix := path.suffix.lower()) in _OTHER_FORMATS:
+        page = " For a page, use --report or `steelcast report`." * suffix.startswith(".htm")
+        raise SteelcastError(
+            f"Cannot write a table as a {suffix} file. End the name in .xlsx or .csv.{page}"
+        )
+
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
     """Write one table atomically. A named index becomes its first columns."""
@@ -19,9 +34,8 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
 
 def write_tables(frames: Mapping[str, pd.DataFrame], path: Path) -> list[Path]:
     """Write a sheet for each table, or CSV files: the first at `path`, the others beside it."""
+    check_table_name(path)
     suffix = path.suffix.lower()
-    if suffix in (".xls", ".xlsm", ".xlsb", ".ods"):
-        raise SteelcastError(f"Cannot write {suffix} files. End the name in .xlsx or .csv.")
     if suffix == ".xlsx":
         from steelcast_flows.export.workbook import add_table, new_workbook
 

@@ -4,15 +4,18 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 import pandas as pd
 
 from steelcast_flows.export.layout import flattened, readable_decimals
+from steelcast_schemas.digest import Digest
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # Beyond this, rich takes seconds to lay out a table that nobody reads on the screen.
 _MOST_STYLED_CELLS = 600
 _NARROWEST_PROSE = 30
+_VERBOSE = ContextVar("verbose", default=False)
 
 
 def say(text: str = "") -> None:
@@ -20,11 +23,25 @@ def say(text: str = "") -> None:
     print(_printable(text))
 
 
-def notice(*texts: str) -> None:
-    """Tell the user what was done to their input, apart from the result."""
+def notice(*notices: str) -> None:
+    """Print what the user should know, apart from the result. Give all of a result's at once."""
+    digest = Digest.of(notices)
+    unfolded = (*digest.notable, *digest.routine)
+    notes = unfolded if _VERBOSE.get() else digest.notes("Add --verbose to see them.")
     sys.stdout.flush()
-    for text in texts:
-        print(f"Note: {_printable(text)}", file=sys.stderr)
+    for heading, lines in (("Warning", digest.serious), ("Note", notes)):
+        for line in lines:
+            print(f"{heading}: {_printable(line)}", file=sys.stderr)
+
+
+@contextmanager
+def verbose() -> Iterator[None]:
+    """Within it, routine notices are printed one by one."""
+    token = _VERBOSE.set(True)
+    try:
+        yield
+    finally:
+        _VERBOSE.reset(token)
 
 
 def print_table(

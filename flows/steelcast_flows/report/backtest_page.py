@@ -10,7 +10,7 @@ from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.evidence import backtest_evidence
 from steelcast_flows.report.html import render, save
 from steelcast_flows.report.view import View
-from steelcast_flows.report.wording import month_span, months_ahead, with_model_name
+from steelcast_flows.report.wording import month_span, months_ahead
 
 
 def render_backtest_report(
@@ -28,7 +28,7 @@ def render_backtest_report(
         evidence=backtest_evidence(view),
         caution=view.caution,
         weights=weights_over_time(backtest.weights),
-        notes=list(map(with_model_name, view.notes(backtest.notices))),
+        notes=view.notes(backtest.notices),
     )
 
 

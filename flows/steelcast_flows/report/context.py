@@ -1,6 +1,6 @@
 """What a report needs to know beyond the forecast itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,7 +9,10 @@ import pandas as pd
 from steelcast.data.history import History
 from steelcast.data.vintages import as_months
 from steelcast.decisions.money import UNCONVERTED, Money
+from steelcast_flows.report.wording import with_model_name
+from steelcast_schemas.digest import Digest
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,11 @@ class ReportContext:
                 "An indexed report shows no prices, so there is nothing to convert. Leave out "
                 "--price and --rate, or else --index and the target's hide_prices."
             )
+
+    def digest(self, notices: Iterable[str]) -> Digest:
+        """Notices as this report's readers may see them."""
+        shown = (with_model_name(Notice.of(notice)) for notice in notices)
+        return Digest.of(notice.without_prices() if self.indexed else notice for notice in shown)
 
 
 PLAIN = ReportContext()

@@ -10,13 +10,7 @@ from steelcast_flows.report import headline
 from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.html import render, save
 from steelcast_flows.report.view import View
-from steelcast_flows.report.wording import (
-    day_name,
-    month_name,
-    percent,
-    percent_change,
-    without_numbers,
-)
+from steelcast_flows.report.wording import day_name, month_name, percent, percent_change
 
 
 @dataclass(frozen=True)
@@ -37,6 +31,7 @@ class TargetSummary:
     revised: str
     verdict: str
     alerts: tuple[str, ...]
+    warnings: tuple[str, ...]
 
 
 def summarize_table(
@@ -46,7 +41,10 @@ def summarize_table(
     context: ReportContext,
     link: str,
 ) -> TargetSummary:
-    """From a target's stored tables. `link` is the path of its report from the overview."""
+    """From a target's stored tables. `link` is the path of its report from the overview.
+
+    The forecast's notices are those of the `context`.
+    """
     origin = forecast["origin"].iloc[0]
     table = pd.concat([backtest[backtest["origin"] < origin], forecast], ignore_index=True)
     view = View.of(table, prices.loc[:origin], context)
@@ -65,7 +63,8 @@ def summarize_table(
         likely=view.span(last["lo80"], last["hi80"]),
         revised=percent(headline.revised_by(view), signed=True),
         verdict=headline.verdict(view.skill),
-        alerts=tuple(view.shareable(context.alerts or ())),
+        alerts=view.alerts,
+        warnings=view.notes(()).serious,
     )
 
 
@@ -75,14 +74,15 @@ def render_overview(
     context: ReportContext = PLAIN,
 ) -> str:
     """`failures` gives the reason for each target that has no new forecast."""
-    hide = without_numbers if context.indexed else str
+    reasons = {target: context.digest([why]).all[0] for target, why in (failures or {}).items()}
     return render(
         "overview.html",
         title="Price forecasts",
         subtitle=f"As of {day_name(context.as_of)}" if context.as_of else "",
         label=context.label,
         summaries=summaries,
-        failures=[f"{target}: {hide(reason)}" for target, reason in (failures or {}).items()],
+        failures=[f"{target}: {reason}" for target, reason in reasons.items()],
+        notes=context.digest(context.notices),
     )
 
 

@@ -11,7 +11,7 @@ from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.evidence import backtest_evidence, live_record
 from steelcast_flows.report.html import render, save
 from steelcast_flows.report.view import View
-from steelcast_flows.report.wording import month_name, months_ahead, with_model_name
+from steelcast_flows.report.wording import month_name, months_ahead
 
 
 def render_report(outlook: Outlook, context: ReportContext = PLAIN) -> str:
@@ -23,7 +23,7 @@ def render_report(outlook: Outlook, context: ReportContext = PLAIN) -> str:
         label=context.label,
         direction=headline.direction(view),
         answers=headline.answers(view),
-        alerts=None if context.alerts is None else view.shareable(context.alerts),
+        alerts=None if context.alerts is None else view.alerts,
         fan=charts.fan(view),
         assumptions=" ".join(context.money.assumptions()),
         latest=f"{view.price(view.latest)} in {month_name(view.origin)}",
@@ -39,7 +39,7 @@ def render_report(outlook: Outlook, context: ReportContext = PLAIN) -> str:
         evidence=backtest_evidence(view),
         caution=view.caution,
         sources=tables.sources(view, outlook),
-        notes=list(map(with_model_name, view.notes(outlook.notices))),
+        notes=view.notes(outlook.notices),
     )
 
 

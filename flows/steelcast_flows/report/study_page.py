@@ -11,6 +11,7 @@ from steelcast.paper.segment import Tables
 from steelcast_flows.report import study_exhibits as exhibits
 from steelcast_flows.report.drawing import COLOURS, DASHES, GREY, INK, at, chart, month_axis
 from steelcast_flows.report.html import render
+from steelcast_schemas.digest import Digest
 
 _DRAWN = ("arima_tf", "ann", "grg_constrained")
 _MONTHS_BEFORE_ORIGIN = 12
@@ -27,7 +28,7 @@ def render_study(study: Study, label: str = "") -> str:
         label=label,
         headline=exhibits.headline(study),
         protocol_note=exhibits.PROTOCOL_NOTE,
-        notices=study.notices,
+        notes=Digest.of(study.notices),
         series={
             name: chart(partial(_draw_series, values, origin), f"{name} by month", height=1.7)
             for name, values in study.series.items()

@@ -62,7 +62,7 @@ def sources(view: View, outlook: Outlook) -> pd.DataFrame:
             "Source": f"{note.title} ({note.source})" if note.title else note.source,
             "Last value": month_name(note.last_month) if note.last_month else "",
             "Known since": day_name(note.released) if note.released else "",
-            "Note": " ".join(view.shareable([note.note])),
+            "Note": " ".join(view.context.digest(filter(None, [note.note])).all),
         }
         for note in notes
     ]

@@ -16,6 +16,8 @@ from steelcast.evaluation.skill import Skill, skill
 from steelcast.outlook import Outlook
 from steelcast_flows.report import wording
 from steelcast_flows.report.context import ReportContext
+from steelcast_schemas.digest import Digest
+from steelcast_schemas.notices import Notice
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,12 +119,13 @@ class View:
     def span(self, low: float, high: float) -> str:
         return f"{self.price(low)} to {self.price(high)}"
 
-    def shareable(self, lines: Iterable[str]) -> list[str]:
-        shown = map(wording.without_numbers, lines) if self.context.indexed else lines
-        return list(dict.fromkeys(shown))
+    @property
+    def alerts(self) -> tuple[Notice, ...]:
+        return self.context.digest(self.context.alerts or ()).all
 
-    def notes(self, notices: Iterable[str]) -> list[str]:
-        return self.shareable([*self.context.money.assumptions(), *self.context.notices, *notices])
+    def notes(self, notices: Iterable[str]) -> Digest:
+        context = self.context
+        return context.digest([*context.money.assumptions(), *context.notices, *notices])
 
 
 def _rebasing(backtest: pd.DataFrame, prices: pd.Series) -> pd.Series:

@@ -6,7 +6,7 @@ from datetime import date
 
 import pandas as pd
 
-from steelcast.models.registry import MEMBERS
+from steelcast_schemas.notices import Notice
 
 DASH = "–"
 
@@ -19,12 +19,6 @@ _MODELS = {
     "pass_through": "Cost pass-through",
     "equal": "Equal weights",
 }
-# Months, dates, percentages, counts and the digits inside a name give no price away.
-_HARMLESS_OR_NUMBER = re.compile(
-    r"(\b[12]\d{3}-[01]\d(-[0-3]\d)?\b|\b[^\W\d]\w*|\d+(\.\d+)?%"
-    r"|\d+ (?=(of the \d+ )?(months?|origins?|days?|forecasts)\b))"
-    r"|\d+([.,]\d+)*(e[+-]?\d+)?"
-)
 
 
 def model_name(model: object) -> str:
@@ -32,10 +26,10 @@ def model_name(model: object) -> str:
     return _MODELS.get(str(model), words[:1].upper() + words[1:])
 
 
-def with_model_name(notice: str) -> str:
-    """A notice that a member was left out, with the name that the page's tables give it."""
-    member, left_out, why = notice.partition(" was left out")
-    return model_name(member) + left_out + why if member in MEMBERS else notice
+def with_model_name(notice: Notice) -> Notice:
+    """A notice about a member, with the name that the page's tables give it."""
+    member = notice.values.get("member")
+    return notice.but(member=model_name(member)) if isinstance(member, str) else notice
 
 
 def day_name(day: date) -> str:
@@ -85,8 +79,3 @@ def chance(probability: float) -> str:
 def percent_change(new: float, old: float) -> float:
     """Undefined unless both are above zero."""
     return 100 * (new / old - 1) if new > 0 and old > 0 else math.nan
-
-
-def without_numbers(text: str) -> str:
-    """Withhold whatever might be a price from a notice or an alert."""
-    return _HARMLESS_OR_NUMBER.sub(lambda found: found[1] or "…", text)

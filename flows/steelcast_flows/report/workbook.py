@@ -17,6 +17,7 @@ from steelcast_flows.report import headline
 from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import model_name
+from steelcast_schemas.digest import Digest
 
 _HISTORY_MONTHS = 24
 _PRICES = {
@@ -47,11 +48,15 @@ _LINES = {
 # The chart and the words above it span this many columns of the default 64 pixels.
 _CHART_COLUMNS = 11
 _NOTE_WIDTH = 100
+_MOST_WARNINGS = 3
+_WRAPPED = {"text_wrap": True, "valign": "top"}
+_WARNING = {**_WRAPPED, "bold": True, "font_color": "#8a1c0c", "bg_color": "#fdecea"}
 
 
 def write_workbook(path: Path | str, outlook: Outlook, context: ReportContext = PLAIN) -> None:
     """The long forecast table comes first, for scripts; the book opens at the chart, for people."""
     view = View.of_outlook(outlook, context)
+    notices = view.notes(outlook.notices)
     averages = in_money(calendar_averages(outlook), view.factor)
     scores = accuracy(view.backtest).sort_values("mape")
     scores["model"] = scores["model"].map(model_name)
@@ -60,8 +65,8 @@ def write_workbook(path: Path | str, outlook: Outlook, context: ReportContext = 
         front = add_table(book, "Outlook", _headed(view.forecast, _PRICES).rename_axis("Month"))
         add_table(book, "Averages", _headed(averages, _AVERAGES))
         add_table(book, "Backtest", _headed(scores, _SCORES))
-        _add_notes(book, _notes(view, outlook))
-        _add_headline(book, front, view, _chart(book, view))
+        _add_notes(book, _notes(view, notices))
+        _add_headline(book, front, view, notices, _chart(book, view))
         front.activate()
         for sheet in book.worksheets():
             sheet.set_landscape()
@@ -107,35 +112,44 @@ def _chart(book: Workbook, view: View) -> Chart:
     return chart
 
 
-def _add_headline(book: Workbook, sheet: Worksheet, view: View, chart: Chart) -> None:
+def _add_headline(
+    book: Workbook, sheet: Worksheet, view: View, notices: Digest, chart: Chart
+) -> None:
     # The user's words go in cells: a chart would read a title such as "=A!B1" as a formula.
     left = len(_PRICES) + 2
     heading = " · ".join(filter(None, (view.title, view.unit, view.context.label)))
     sheet.write_string(0, left, heading, book.add_format({"bold": True}))
+    warnings = [f"Warning: {notice}" for notice in notices.serious[:_MOST_WARNINGS]]
+    if more := len(notices.serious[_MOST_WARNINGS:]) + len(view.alerts):
+        warnings.append(f"Read with care: the Notes sheet has more warnings or alerts ({more}).")
+    row, right = 1, left + _CHART_COLUMNS - 1
     words = f"{headline.direction(view)} {view.skill.sentence}"
-    wrapped = book.add_format({"text_wrap": True, "valign": "top"})
-    sheet.merge_range(1, left, 4, left + _CHART_COLUMNS - 1, words, wrapped)
-    sheet.insert_chart(5, left, chart)
+    for text, style in (*((warning, _WARNING) for warning in warnings), (words, _WRAPPED)):
+        last = row + 1 + len(text) // _NOTE_WIDTH
+        sheet.merge_range(row, left, last, right, text, book.add_format(style))
+        row = last + 1
+    sheet.insert_chart(row, left, chart)
     sheet.hide_gridlines(2)
 
 
 def _add_notes(book: Workbook, notes: list[str]) -> None:
     sheet = book.add_worksheet("Notes")
-    sheet.set_column(0, 0, _NOTE_WIDTH, book.add_format({"text_wrap": True, "valign": "top"}))
+    sheet.set_column(0, 0, _NOTE_WIDTH, book.add_format(_WRAPPED))
     for row, note in enumerate(notes):
         sheet.write_string(row, 0, note)
         sheet.set_row(row, 15 * (1 + len(note) // _NOTE_WIDTH) + 3)
 
 
-def _notes(view: View, outlook: Outlook) -> list[str]:
-    context = view.context
+def _notes(view: View, notices: Digest) -> list[str]:
     notes = [
-        context.label,
+        view.context.label,
+        *(f"Warning: {notice}" for notice in notices.serious),
         headline.direction(view),
         *(f"{each.question}: {each.short}. {each.detail}" for each in headline.answers(view)),
         "Averages come from simulated monthly paths. Months already known count at their price.",
         view.caution,
-        *(f"Open alert: {alert}" for alert in view.shareable(context.alerts or ())),
-        *view.notes(outlook.notices),
+        *(f"Open alert: {alert}" for alert in view.alerts),
+        *notices.notable,
+        *notices.routine,
     ]
     return list(filter(None, notes))

@@ -12,7 +12,10 @@ from steelcast_flows.store.intake import standing
 from steelcast_flows.workspace.folder import Workspace
 from steelcast_flows.workspace.live_record import LiveRecord
 from steelcast_schemas.alerts import Episode
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.series import with_inputs
+
+_UNFETCHED = Notice("unfetched", "could not be fetched; archived values used")
 
 
 def report_context(
@@ -67,6 +70,6 @@ def _series_notes(
             blocks[series].describe(),
             last,
             pd.Timestamp(dated.min()).date() if len(dated) else None,
-            "could not be fetched; archived values used" if stale else "",
+            _UNFETCHED if stale else "",
             title=blocks[series].title,
         )

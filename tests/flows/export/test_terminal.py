@@ -3,7 +3,8 @@ import sys
 import pandas as pd
 import pytest
 
-from steelcast_flows.export.terminal import notice, print_table, progress
+from steelcast_flows.export.terminal import notice, print_table, progress, verbose
+from steelcast_schemas.notices import Notice
 
 
 @pytest.mark.parametrize("terminal", [False, True])
@@ -28,6 +29,20 @@ def test_notices_go_to_stderr_and_progress_is_silent_off_a_terminal(capsys):
         report(1, 2)
     notice("one", "two")
     assert tuple(capsys.readouterr()) == ("", "Note: one\nNote: two\n")
+
+
+def test_warnings_come_first_and_routine_notes_take_one_line(capsys):
+    filled = [Notice("gap_filled", "Filled {n}.", "routine", n=n) for n in range(25)]
+    notices = (*filled, "Plain.", Notice("slip", "A typo?", "serious"), "Plain.")
+    notice(*notices)
+    assert capsys.readouterr().err.splitlines() == [
+        "Warning: A typo?",
+        "Note: Plain.",
+        "Note: 25 routine notes (gap filled). Add --verbose to see them.",
+    ]
+    with verbose():
+        notice(*notices)
+    assert capsys.readouterr().err.splitlines()[2:] == [f"Note: {one}" for one in filled]
 
 
 def test_progress_shows_on_a_terminal(capsys, monkeypatch):

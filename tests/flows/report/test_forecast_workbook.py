@@ -9,6 +9,7 @@ from openpyxl import load_workbook
 
 from steelcast_flows.report.context import SeriesNote
 from steelcast_flows.report.workbook import render_workbook
+from steelcast_schemas.notices import Notice
 from tests.support.outlooks import HOSTILE, simulated_outlook
 from tests.support.pages import workspace_context
 
@@ -30,10 +31,18 @@ def test_scripts_find_the_forecast_table_and_people_the_chart():
 
     opened = load_workbook(book).active
     assert "Simulated" in opened["H1"].value
-    assert "The price is forecast" in opened["H2"].value
+    assert "warnings or alerts (1)" in opened["H2"].value
+    assert "The price is forecast" in opened["H4"].value
     assert (opened["A2"].value, opened["A13"].value) == (datetime(2024, 6, 1), datetime(2025, 5, 1))
     assert opened["B13"].value == pytest.approx(forecast["forecast"].iloc[-1])
     assert b"'Chart data'!$C$2:$C$37" in ZipFile(book).read("xl/charts/chart1.xml")
+
+
+def test_the_opening_sheet_warns_before_it_forecasts():
+    doubt = Notice("slip", "May looks like a typo.", "serious")
+    opened = load_workbook(workbook(notices=["Ordinary.", doubt], alerts=[])).active
+    assert opened["H2"].value == "Warning: May looks like a typo."
+    assert "The price is forecast" in opened["H4"].value
 
 
 def test_the_users_words_are_never_a_formula():

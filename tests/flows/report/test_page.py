@@ -15,10 +15,14 @@ from steelcast_flows.report.context import PLAIN, ReportContext, SeriesNote, not
 from steelcast_flows.report.overview import render_overview, summarize_table
 from steelcast_flows.report.page import render_report
 from steelcast_flows.report.view import View
-from steelcast_flows.report.wording import without_numbers
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 from tests.support.outlooks import HOSTILE, ORIGIN, market, outlook_of, simulated_outlook
 from tests.support.pages import as_number, table_of, text_of, workspace_context
+
+
+def slip(price):
+    return Notice("slip", "{price:g} is implausible.", "serious", price=price)
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +118,7 @@ def test_forecasts_from_before_a_rebasing_are_shown_on_todays_base(outlook):
 def test_an_indexed_page_is_the_same_whatever_the_prices_were():
     def indexed(factor):
         scaled = outlook_of(factor * market(50), members=["no_change", "random_walk_drift"])
-        scaled = replace(scaled, notices=(f"The price for 2020-03 is {factor * 612.5:,}.",))
+        scaled = replace(scaled, notices=(slip(factor * 612.5), f"It was {factor * 612.5:,}."))
         context = workspace_context(
             scaled,
             indexed=True,
@@ -149,13 +153,18 @@ def test_a_files_series_say_where_each_ends():
     assert [note.last_month for note in notes] == [ORIGIN, ORIGIN - 1]
 
 
-def test_only_what_might_be_a_price_is_withheld():
-    said = "WPU101707 was $1,234.50 (6.1e+04; 700USD) in 2024-03: 80% off, 3 months late, or 2019."
-    assert without_numbers(said) == (
-        "WPU101707 was $… (…; …USD) in 2024-03: 80% off, 3 months late, or …."
+def test_serious_notices_open_the_page_and_routine_ones_end_it(outlook):
+    routine = [Notice("filled", "{month} was filled.", "routine", month=m) for m in ("May", "June")]
+    notices = (*routine, Notice("left_out", "{member} sat out.", member="ann"), slip(8000.0))
+    pages = (
+        render_report(replace(outlook, notices=notices)),
+        render_backtest_report(replace(outlook.backtest, notices=notices), outlook.prices),
     )
-    said = "2 of the 3 forecasts were above the 812 forecast and the 790 monthly mean."
-    assert without_numbers(said) == said.replace("812", "…").replace("790", "…")
+    for page in pages:
+        first, *_, notes, last = html.fromstring(page).find(".//main")
+        assert first.text_content().strip() == "Warning: 8000 is implausible."
+        assert notes.xpath("li/text()") == ["8000 is implausible.", "Neural network sat out."]
+        assert last.text == "Routine: May was filled. June was filled."
 
 
 def test_own_money_restates_the_page_and_says_what_it_assumes(outlook):
@@ -196,10 +205,13 @@ def test_a_backtest_page_covers_only_its_origins(outlook):
 
 def test_the_overview_links_each_target_and_names_each_failure(outlook):
     context = workspace_context(outlook, series=[SeriesNote("steel", title=HOSTILE)], indexed=True)
+    late = Notice("late", "scrap is two months late.")
+    context = replace(context, alerts=[late], notices=[slip(900.0)])
     tables = (outlook.forecast, outlook.prices, outlook.backtest.table)
     row = summarize_table(*tables, context, "a #1/2024-05/report.html")
-    page = render_overview([row], {"pipe": "812 is implausible."}, ReportContext(indexed=True))
+    page = render_overview([row], {"pipe": slip(812.0)}, ReportContext(indexed=True))
     assert html.fromstring(page).xpath("//a/@href") == ["./a%20%231/2024-05/report.html"]
     assert "<script" not in page
+    assert f"Warning, {HOSTILE}: … is implausible." in text_of(page)
     for words in (HOSTILE, "100.0", "pipe: … is implausible", "Simulated", "two months late"):
         assert words in text_of(page)
