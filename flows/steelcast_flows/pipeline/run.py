@@ -11,6 +11,7 @@ import pandas as pd
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
+from steelcast_schemas.notices import Notice
 
 _SERIES_HELD = 2048
 
@@ -36,12 +37,12 @@ class Run:
     def __init__(
         self,
         workspace: str,
-        as_of: date | str | None,
-        from_files: str | None,
-        reissue: str | None,
-        dry_run: bool,
-        accept: Sequence[str] | None,
-        targets: Sequence[str] | None,
+        as_of: date | str | None = None,
+        from_files: str | None = None,
+        reissue: str | None = None,
+        dry_run: bool = False,
+        accept: Sequence[str] | None = None,
+        targets: Sequence[str] | None = None,
     ) -> None:
         self.workspace = Workspace.open(workspace)
         self.settings = self.workspace.settings
@@ -73,6 +74,8 @@ class Run:
         self.failures: dict[str, str] = {}
         self.mlflow_failure: str | None = None
         self.notices: list[str] = []
+        self.series_notices: dict[str, list[Notice]] = {}
+        """What reading each series found. It is issued with every forecast that uses the series."""
         self.shown: dict[str, Shown] = {}
 
     @property

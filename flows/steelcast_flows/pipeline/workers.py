@@ -8,13 +8,12 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from steelcast_flows.export.terminal import progress
-from steelcast_flows.pipeline.job import Job, Result
+from steelcast_flows.pipeline.job import Job, Result, compute
 from steelcast_flows.runtime.cluster import local_cluster, worker_count
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.settings import ComputeSettings
 
 if TYPE_CHECKING:
-    from prefect import Task
     from prefect_dask.task_runners import DaskTaskRunner
 
 Item = TypeVar("Item")
@@ -27,7 +26,7 @@ _QUEUED_PER_THREAD = 3
 class Workers:
     """Computes each job in this process, when its result is asked for."""
 
-    def __init__(self, task: "Task[..., Result]") -> None:
+    def __init__(self, task: Callable[..., Result]) -> None:
         self._task = task
 
     def each(
@@ -57,15 +56,19 @@ class Workers:
 
 
 class _DaskWorkers(Workers):
-    def __init__(self, task: "Task[..., Result]", runner: "DaskTaskRunner", tracked: bool) -> None:
+    def __init__(
+        self, task: Callable[..., Result], runner: "DaskTaskRunner", tracked: bool
+    ) -> None:
         super().__init__(task)
         self._runner, self._tracked = runner, tracked
         self._client: Any = runner.client
 
     def _start(self, job: Job) -> Callable[[], Result]:
-        if self._tracked:
+        from prefect import Task
+
+        if self._tracked and isinstance(self._task, Task):
             return self._runner.submit(self._task, {"job": job}).result
-        return self._client.submit(self._task.fn, job, pure=False).result
+        return self._client.submit(compute, job, pure=False).result
 
     def _room(self) -> int:
         return _QUEUED_PER_THREAD * max(sum(self._client.nthreads().values()), 1)
@@ -73,7 +76,7 @@ class _DaskWorkers(Workers):
 
 @contextmanager
 def start_workers(
-    task: "Task[..., Result]", settings: ComputeSettings, targets: int
+    task: Callable[..., Result], settings: ComputeSettings, targets: int
 ) -> Iterator[Workers]:
     """The configured scheduler; else local processes, if the work repays starting them."""
     remote = settings.scheduler if targets else None

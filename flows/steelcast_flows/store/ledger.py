@@ -66,6 +66,10 @@ class Ledger:
             rows = connection.execute(query).mappings().all()
         return [Entry(**{**row, "origin": pd.Period(row["origin"], "M")}) for row in rows]
 
+    def standing(self, target: str) -> list[Entry]:
+        """For each origin the forecast that stands, oldest first."""
+        return list({entry.origin: entry for entry in self.entries(target)}.values())
+
     def forecast(self, entry: Entry) -> pd.DataFrame:
         """The entry's rows of the forecast table, as they were issued."""
         query = sa.select(*ISSUED.c[*_STORED_COLUMNS]).where(ISSUED.c.entry == entry.id)

@@ -12,6 +12,7 @@ from steelcast_flows.store.schema import METADATA
 class Store(EpisodeLog):
     def __init__(self, engine: sa.Engine) -> None:
         super().__init__(engine)
+        self.alerts = EpisodeLog(engine)
         self.archive = Archive(engine)
         self.ledger = Ledger(engine)
         self.cache = StoredCache(engine)

@@ -4,18 +4,36 @@ import os
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Protocol
 
 from steelcast_flows.store.connection import postgres_url
-from steelcast_flows.workspace.folder import DATABASE_FILE, Workspace
+from steelcast_flows.tracking.tracker import Tracker
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.series import FileSeries
-from steelcast_schemas.settings import FILE_NAME
+from steelcast_schemas.settings import FILE_NAME, Settings
+
+DATABASE_FILE = "steelcast.db"
 
 
-def back_up(workspace: Workspace, to: Path | None = None) -> Path:
+class Original(Protocol):
+    """What is copied. A folder backs itself up before a migration, so it is not imported here."""
+
+    root: Path
+    settings: Settings
+
+    @property
+    def outputs(self) -> Path: ...
+
+    @property
+    def tracker(self) -> Tracker: ...
+
+    def lock(self) -> AbstractContextManager[None]: ...
+
+
+def back_up(workspace: Original, to: Path | None = None) -> Path:
     """Copy the settings, databases, models, outputs and price files. Returns the new folder."""
     with workspace.lock():
         stamp = f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}"[:-3]
@@ -44,14 +62,14 @@ def back_up(workspace: Workspace, to: Path | None = None) -> Path:
     return folder
 
 
-def left_out(workspace: Workspace) -> list[str]:
+def left_out(workspace: Original) -> list[str]:
     """What a workspace uses that a backup does not hold."""
     outside = [file for file in _price_files(workspace) if not file.is_relative_to(workspace.root)]
     parts = [f"{file}, which lies outside the workspace" for file in outside]
     return [*parts, "the MLflow server's store"] if workspace.tracker.is_server else parts
 
 
-def _copy_databases(workspace: Workspace, folder: Path) -> None:
+def _copy_databases(workspace: Original, folder: Path) -> None:
     storage = workspace.settings.storage
     for url, name in ((storage.database, DATABASE_FILE), (storage.mlflow, "mlflow.db")):
         if url is None:
@@ -86,7 +104,7 @@ def _dump_postgres(setting: str, file: Path) -> None:
         raise SteelcastError(f"{reason}. Put that right, then back up again.")
 
 
-def _copy_files(workspace: Workspace, folder: Path) -> None:
+def _copy_files(workspace: Original, folder: Path) -> None:
     for file in (workspace.root / FILE_NAME, *_price_files(workspace)):
         if file.is_relative_to(workspace.root) and file.is_file():
             copy = folder / file.relative_to(workspace.root)
@@ -94,7 +112,7 @@ def _copy_files(workspace: Workspace, folder: Path) -> None:
             shutil.copy2(file, copy)
 
 
-def _price_files(workspace: Workspace) -> list[Path]:
+def _price_files(workspace: Original) -> list[Path]:
     blocks = workspace.settings.series.values()
     names = {block.path for block in blocks if isinstance(block, FileSeries)}
     return sorted(

@@ -9,7 +9,7 @@ from steelcast_flows.alerts.messages import summary
 from steelcast_flows.report.context import ReportContext, SeriesNote
 from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_flows.store.intake import standing
-from steelcast_flows.workspace.folder import Workspace
+from steelcast_flows.workspace.folder import Folder
 from steelcast_flows.workspace.live_record import LiveRecord
 from steelcast_schemas.alerts import Episode
 from steelcast_schemas.notices import Notice
@@ -19,7 +19,7 @@ _UNFETCHED = Notice("unfetched", "could not be fetched; archived values used")
 
 
 def report_context(
-    workspace: Workspace,
+    workspace: Folder,
     inputs: ArchiveInputs,
     unfetched: Collection[str] = (),
     ignored: Collection[str] = (),
@@ -42,7 +42,7 @@ def report_context(
     )
 
 
-def alerts_of(workspace: Workspace, target: str) -> list[Episode]:
+def alerts_of(workspace: Folder, target: str) -> list[Episode]:
     """Open alerts about a target or the series behind it."""
     series = workspace.recipe(target).archived
     return [
@@ -53,7 +53,7 @@ def alerts_of(workspace: Workspace, target: str) -> list[Episode]:
 
 
 def _series_notes(
-    workspace: Workspace, inputs: ArchiveInputs, unfetched: Collection[str]
+    workspace: Folder, inputs: ArchiveInputs, unfetched: Collection[str]
 ) -> Iterator[SeriesNote]:
     blocks, visible = workspace.settings.series, inputs.visible()
     for name in (inputs.target, *inputs.drivers):

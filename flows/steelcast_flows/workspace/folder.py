@@ -1,4 +1,4 @@
-"""A workspace: one folder with its settings, its database, MLflow's store and the outputs."""
+"""A workspace's folder: its settings, its database, MLflow's store and the outputs."""
 
 import logging
 import tomllib
@@ -19,26 +19,21 @@ from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_flows.store.recipe import Recipe
 from steelcast_flows.store.store import Store
 from steelcast_flows.tracking.tracker import Tracker
+from steelcast_flows.workspace.backup import DATABASE_FILE, back_up
 from steelcast_flows.workspace.lock import exclusive
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import resolve, suggest
 from steelcast_schemas.series import is_simulated
 from steelcast_schemas.settings import FILE_NAME, Settings
 
 if TYPE_CHECKING:
     from steelcast.data.history import History
-    from steelcast.engine.backtesting import Progress
-    from steelcast.outlook import Outlook
-    from steelcast_flows.report.context import ReportContext
-
-DATABASE_FILE = "steelcast.db"
 
 _LOG = logging.getLogger(__name__)
 _SIMULATED = "Simulated data: not real prices"
 
 
-class Workspace:
+class Folder:
     """Reading one creates and changes nothing, except to migrate an older database."""
 
     def __init__(self, root: Path, settings: Settings) -> None:
@@ -174,22 +169,6 @@ class Workspace:
         """A private copy of what the engine remembers of the target's past origins."""
         return self.store.cache.load(target)
 
-    def outlook(
-        self, target: str, horizon: int | None = None, progress: "Progress | None" = None
-    ) -> "Outlook":
-        """The forecast from the archive and the settings as they are. Nothing is issued."""
-        from steelcast.outlook import make_outlook
-
-        model = self.settings.model
-        if horizon is not None:
-            model = ModelSettings.parse({**model.model_dump(), "horizon": horizon})
-        return make_outlook(self.history(target), model, self.cache(target), progress)
-
-    def report_context(self, target: str) -> "ReportContext":
-        from steelcast_flows.workspace.context import report_context
-
-        return report_context(self, self.inputs(target))
-
     @cached_property
     def _stand_in(self) -> Store:
         return Store.empty()
@@ -200,8 +179,6 @@ class Workspace:
         return upgrading.schema_version(self.engine)
 
     def _upgrade(self) -> None:
-        from steelcast_flows.workspace.backup import back_up
-
         if self._schema_version() not in (None, upgrading.SCHEMA_VERSION):
             _LOG.info("Migrating the database, after a backup to %s", back_up(self))
         upgrading.upgrade(self.engine)

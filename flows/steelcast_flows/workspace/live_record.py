@@ -6,14 +6,14 @@ from steelcast.data.vintages import rebase_factor
 from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_flows.store.intake import standing
 from steelcast_flows.store.ledger import PRICE_COLUMNS, Entry, no_forecasts
-from steelcast_flows.workspace.folder import Workspace
+from steelcast_flows.workspace.folder import Folder
 from steelcast_schemas.errors import SteelcastError
 
 
 class LiveRecord:
     """A target's ledger as it stood on the inputs' date, on that date's price base."""
 
-    def __init__(self, workspace: Workspace, inputs: ArchiveInputs) -> None:
+    def __init__(self, workspace: Folder, inputs: ArchiveInputs) -> None:
         self._ledger = workspace.store.ledger
         rows = inputs.visible()
         self.prices = standing(rows[rows["series"] == inputs.target])

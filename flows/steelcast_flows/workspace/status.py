@@ -13,7 +13,7 @@ from steelcast_flows.alerts.episodes import open_episodes
 from steelcast_flows.alerts.messages import summary
 from steelcast_flows.store.ledger import Entry
 from steelcast_flows.workspace.due import next_due
-from steelcast_flows.workspace.folder import Workspace
+from steelcast_flows.workspace.folder import Folder
 from steelcast_flows.workspace.live_record import LiveRecord
 from steelcast_schemas.errors import SteelcastError
 
@@ -35,7 +35,7 @@ class Status:
     notices: Sequence[str]
 
 
-def read_status(workspace: Workspace, as_of: date | str | None = None) -> Status:
+def read_status(workspace: Folder, as_of: date | str | None = None) -> Status:
     """The ledger as it stood on a date, and the alerts that are open now."""
     today = workspace.as_of(as_of)
     entries = [entry for entry in workspace.store.ledger.entries() if entry.as_of <= today]
@@ -70,7 +70,7 @@ def read_status(workspace: Workspace, as_of: date | str | None = None) -> Status
 
 
 def _progress(
-    workspace: Workspace, entries: Sequence[Entry], today: date
+    workspace: Folder, entries: Sequence[Entry], today: date
 ) -> tuple[dict[str, object], str | None]:
     """A target's row, and why its forecast is overdue if it is."""
     if not entries:

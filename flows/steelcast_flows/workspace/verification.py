@@ -12,7 +12,7 @@ from steelcast.outlook import make_outlook
 from steelcast.version import code_version
 from steelcast_flows.store.ledger import PRICE_COLUMNS, Entry, archive_checksum, forecast_checksum
 from steelcast_flows.store.recipe import Recipe
-from steelcast_flows.workspace.folder import Workspace
+from steelcast_flows.workspace.folder import Folder
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
 
@@ -30,7 +30,7 @@ class Verdict:
 
 
 def verify_ledger(
-    workspace: Workspace,
+    workspace: Folder,
     target: str | None = None,
     origin: pd.Period | None = None,
     everything: bool = False,
@@ -43,7 +43,7 @@ def verify_ledger(
 
 
 def _select(
-    workspace: Workspace, target: str | None, origin: pd.Period | None, everything: bool
+    workspace: Folder, target: str | None, origin: pd.Period | None, everything: bool
 ) -> list[Entry]:
     entries = workspace.store.ledger.entries()
     if not entries:
@@ -60,7 +60,7 @@ def _select(
     )
 
 
-def _verify(workspace: Workspace, entry: Entry, cache: dict[str, bytes]) -> Verdict:
+def _verify(workspace: Folder, entry: Entry, cache: dict[str, bytes]) -> Verdict:
     """Checksums tell damage from a change of code, because they do not depend on it."""
     issued = workspace.store.ledger.forecast(entry)
     archived = workspace.store.archive.read(entry.recipe["archived"], entry.archive_state)

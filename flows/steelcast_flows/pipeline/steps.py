@@ -1,0 +1,52 @@
+"""A run from start to end: sources -> archive -> forecast -> ledger -> report, MLflow, alerts."""
+
+from collections.abc import Callable
+from typing import ParamSpec, Protocol, TypeVar
+
+from steelcast_flows.pipeline import ingestion, issuing, job, overview, planning, watching
+from steelcast_flows.pipeline.forecasting import forecast_all
+from steelcast_flows.pipeline.run import Run
+from steelcast_flows.pipeline.summary import RunFailed, RunSummary, summarize_run
+from steelcast_flows.pipeline.supervision import supervised
+from steelcast_flows.pipeline.workers import start_workers
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Step(Protocol):
+    """Makes a function a named step. `of` is a template that says what one call is about."""
+
+    def __call__(self, function: Callable[P, R], name: str, of: str = "") -> Callable[P, R]: ...
+
+
+def _plain(function: Callable[P, R], name: str, of: str = "") -> Callable[P, R]:
+    return function
+
+
+def run_steps(
+    run: Run, step: Step = _plain, announce: Callable[[RunSummary], object] | None = None
+) -> RunSummary:
+    """Needs no Prefect server. If a target fails, `RunFailed` holds the others' summary."""
+    with supervised(run):
+        fetched = step(ingestion.fetch_series, "Fetch series")(run)
+        step(ingestion.validate_series, "Validate")(run, fetched)
+        step(ingestion.archive_series, "Archive")(run)
+        step(watching.check_series, "Check freshness")(run)
+        plans = step(planning.plan_forecasts, "Plan")(run)
+        compute = step(job.compute, "Refit, recombine and evaluate", "{job.name}")
+        with start_workers(compute, run.settings.compute, len(plans)) as workers:
+            for draft in forecast_all(run, plans, workers):
+                if not run.dry_run:
+                    entry = step(issuing.issue_forecast, "Publish", "{draft.job.name}")(run, draft)
+                    track = step(issuing.track_forecast, "Log to MLflow", "{draft.job.name}")
+                    track(run, draft, entry)
+        step(watching.check_run, "Send alerts")(run)
+        step(overview.publish_overview, "Publish overview")(run)
+        watching.send_heartbeat(run)
+        summary = summarize_run(run)
+    if announce:
+        announce(summary)
+    if summary.failures:
+        raise RunFailed(summary)
+    return summary
