@@ -34,8 +34,11 @@ class Postgres:
         return f"postgresql://steel:${{{VARIABLE}}}@127.0.0.1:{self.port}/{name}"
 
     def restore(self, dump, url):
+        self.run_client("pg_restore", url, dump)
+
+    def run_client(self, program, url, *arguments):
         public = url.replace(f":${{{VARIABLE}}}", "")
-        command = [self.programs / "pg_restore", f"--dbname={public}", dump]
+        command = [self.programs / program, f"--dbname={public}", *arguments]
         subprocess.run(command, env={**os.environ, "PGPASSWORD": PASSWORD}, check=True)
 
 
