@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from docs import write_settings
-from steelcast_flows.runtime.environment import NO_TELEMETRY
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,18 +26,28 @@ for language, code in json.loads(sys.argv[1]):
 """
 
 
-def examples(page):
-    return EXAMPLE.findall(page.read_text(encoding="utf-8"))
+def programs():
+    """Each page's examples, and those of the released manual wherever they differ."""
+    released = (ROOT / "tests/released/manual.md").read_text("utf-8").split("\n## ")[1:]
+    texts = {page.stem: page.read_text("utf-8") for page in PAGES}
+    texts |= {f"released {section.split()[0]}": section for section in released}
+    distinct = {}
+    for name, text in texts.items():
+        distinct.setdefault(tuple(EXAMPLE.findall(text)), name)
+    return [pytest.param(blocks, id=name) for blocks, name in distinct.items() if blocks]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run_in_an_empty_folder(page, tmp_path, closed_services):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+@pytest.mark.parametrize("blocks", programs())
+def test_the_examples_run_in_an_empty_folder(
+    blocks, tmp_path, closed_services, warm_steelcast, prefect_variables
+):
+    folders = [warm_steelcast.parent, Path(sys.executable).parent, os.environ["PATH"]]
+    path = os.pathsep.join(map(str, folders))
     done = subprocess.run(
-        [sys.executable, "-c", RUNNER, json.dumps(examples(page))],
+        [sys.executable, "-c", RUNNER, json.dumps(blocks)],
         cwd=tmp_path,
-        env={**os.environ, **NO_TELEMETRY, **closed_services, "PATH": path},
+        env={**os.environ, **prefect_variables, **closed_services, "PATH": path},
         capture_output=True,
         text=True,
         timeout=1200,

@@ -45,22 +45,23 @@ def assert_demo_ran(output, workspace):
     assert len(list(workspace.glob("outputs/*/*/report.html"))) == 1
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installed_package_runs_the_demo(clone, way):
-    home, requirement = clone.parent, f"git+{clone.as_uri()}"
-    if way == "wheel":
-        call(UV, "build", "--wheel", "--out-dir", home, cwd=clone)
-        [requirement] = home.glob("*.whl")
-    call(UV, "venv", "--python", sys.executable, "env", cwd=home)
-    pins = ("--constraints", clone / "constraints.txt")
-    call(UV, "pip", "install", "--python", "env/bin/python", *pins, requirement, cwd=home)
-    shutil.rmtree(clone)
-    call("env/bin/steelcast", "init", "ws", "--preset", "demo", cwd=home)
-    assert_demo_ran(call("env/bin/steelcast", "run", "--workspace", "ws", cwd=home), home / "ws")
-
-
-def test_make_sets_itself_up(clone, closed_services):
-    python = f"PYTHON={sys.executable}"
+def test_make_sets_itself_up_and_installed_packages_run_the_demo(clone, closed_services):
+    """One environment serves all three ways, since filling one is most of the time."""
+    home, python = clone.parent, f"PYTHON={sys.executable}"
     assert_demo_ran(call("make", "demo", python, cwd=clone), clone / "workspaces/demo")
     assert "--from-files" in call("make", "run", cwd=clone, env=closed_services, ok=False)
     assert call("git", "status", "--porcelain", cwd=clone) == ""
+
+    call(UV, "build", "--wheel", "--out-dir", home, cwd=clone)
+    for source in ("flows", "forecasting", "schemas"):
+        shutil.rmtree(clone / source)
+    programs = clone / ".venv/bin"
+    environment = ("--python", programs / "python")
+    for way, requirement in (("wheel", *home.glob("*.whl")), ("git", f"git+{clone.as_uri()}")):
+        call(UV, "pip", "uninstall", *environment, "steelcast", cwd=home)
+        pins = ("--constraints", clone / "constraints.txt")
+        call(UV, "pip", "install", *environment, *pins, requirement, cwd=home)
+        call(programs / "steelcast", "init", way, "--preset", "demo", cwd=home)
+        assert_demo_ran(
+            call(programs / "steelcast", "run", "--workspace", way, cwd=home), home / way
+        )
