@@ -74,8 +74,8 @@ class Run:
         self.failures: dict[str, str] = {}
         self.mlflow_failure: str | None = None
         self.notices: list[str] = []
-        self.series_notices: dict[str, list[Notice]] = {}
-        """What reading each series found. It is issued with every forecast that uses the series."""
+        self.doubts: dict[str, list[Notice]] = {}
+        """For each archived series, what a forecast made from it must say."""
         self.shown: dict[str, Shown] = {}
 
     @property
