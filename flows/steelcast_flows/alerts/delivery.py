@@ -1,17 +1,30 @@
 """Sending what the channels are owed. What cannot be sent is kept for the next run."""
 
+from collections.abc import Collection
+
 from steelcast_flows.alerts.channels import send, url_in
 from steelcast_flows.alerts.episodes import EpisodeStore
 from steelcast_flows.alerts.messages import compose
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
+from steelcast_schemas.settings import Settings
 
 
-def deliver(store: EpisodeStore) -> list[str]:
+def showing_prices(settings: Settings) -> tuple[str, ...]:
+    """Targets share series and files, so one that hides its prices hides them in every alert."""
+    hiding = any(target.hide_prices for target in settings.targets.values())
+    return () if hiding else ("", *settings.targets)
+
+
+def deliver(store: EpisodeStore, with_prices: Collection[str] = ()) -> list[Notice]:
     """Returns a warning for each channel that failed.
+
+    Prices are left out of every message, except those about the targets in `with_prices`, where
+    "" stands for the workspace and its series.
 
     A message is struck off only once it is sent, so a crash can repeat one but not lose one.
     """
-    failed: dict[str, str] = {}
+    failed: dict[str, Notice] = {}
     for episode in store.episodes():
         for owed in episode.unsent:
             event, channel = owed
@@ -19,9 +32,14 @@ def deliver(store: EpisodeStore) -> list[str]:
             if channel in failed or not url_in(channel):
                 continue
             try:
-                send(channel, compose(episode, event))
+                send(channel, compose(episode, event, episode.target not in with_prices))
             except SteelcastError as error:
-                failed[channel] = f"An alert was kept for the next run. {error}"
+                failed[channel] = Notice(
+                    "alert_kept",
+                    "An alert was kept for the next run. {why}",
+                    subject=channel,
+                    why=str(error),
+                )
                 continue
             unsent = tuple(other for other in episode.unsent if other != owed)
             episode = episode.model_copy(update={"unsent": unsent})

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from steelcast_schemas.alerts import Episode, Event, Finding, Kind
+from steelcast_schemas.notices import Notice
 
 HEADLINES: dict[Kind, str] = {
     "bias": "forecasts keep missing on one side",
@@ -17,7 +18,7 @@ HEADLINES: dict[Kind, str] = {
     "failed_run": "the run failed",
 }
 ADVICE: dict[Kind, str] = {
-    "bias": "Plan nearer that end of the range, and look for a cause that no driver carries.",
+    "bias": "Plan nearer {end} end of the range, and look for a cause that no driver carries.",
     "coverage": "Treat the ranges as too narrow for now, and plan on the 95% one.",
     "losing": "Lean on today's price, and try other settings with `steelcast experiment`.",
     "forecast_jump": "Check the newest values for a mistake; if they are right, revisit budgets.",
@@ -29,6 +30,7 @@ ADVICE: dict[Kind, str] = {
     "overdue": "Check that the source has published and that the schedule is running.",
     "failed_run": "Put the cause right and run `steelcast run` again; nothing was lost.",
 }
+_CASTING_DOUBT = ("bias", "coverage", "losing", "forecast_jump", "overdue", "failed_run")
 
 
 @dataclass(frozen=True)
@@ -53,14 +55,26 @@ def title(finding: Finding) -> str:
     return _one_line(f"{about}: {HEADLINES[finding.kind]}" if about else HEADLINES[finding.kind])
 
 
-def summary(finding: Finding) -> str:
-    return f"{title(finding)}. {_one_line(finding.message)}"
+def summary(finding: Finding) -> Notice:
+    """What happened, since when and what to do, for wherever an open alert is shown."""
+    template = "{title}. {what} {advice}"
+    since = {"opened": finding.opened} if isinstance(finding, Episode) else {}
+    return Notice(
+        finding.kind,
+        template + " Open since {opened}." * bool(since),
+        "serious" if finding.kind in _CASTING_DOUBT else "notable",
+        finding.subject or finding.target,
+        title=title(finding),
+        what=finding.message,
+        advice=_advice(finding),
+        **since,
+    )
 
 
-def compose(episode: Episode, event: Event) -> Message:
-    what = _one_line(episode.message)
+def compose(episode: Episode, event: Event, hide_prices: bool) -> Message:
+    what = _one_line(episode.message.without_prices() if hide_prices else episode.message)
     if event == "opened":
-        lines = [what, f"What to do: {ADVICE[episode.kind]}", f"Open since {episode.opened}."]
+        lines = [what, f"What to do: {_advice(episode)}", f"Open since {episode.opened}."]
     else:
         lines = [
             f"Open from {episode.opened} to {episode.cleared}. There is nothing more to do.",
@@ -74,6 +88,11 @@ def compose(episode: Episode, event: Event) -> Message:
         urgent=event == "opened",
         facts={"event": event, **episode.model_dump(include={"id", "kind", "target", "subject"})},
     )
+
+
+def _advice(finding: Finding) -> str:
+    end = {"above": "the upper", "below": "the lower"}.get(finding.message.values.get("side", ""))
+    return ADVICE[finding.kind].format(end=end or "that")
 
 
 def _one_line(text: str) -> str:

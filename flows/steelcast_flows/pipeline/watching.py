@@ -7,7 +7,7 @@ import httpx
 
 from steelcast.monitoring.series import SERIES_KINDS, series_findings
 from steelcast_flows.alerts.channels import configured
-from steelcast_flows.alerts.delivery import deliver
+from steelcast_flows.alerts.delivery import deliver, showing_prices
 from steelcast_flows.alerts.episodes import open_episodes, record
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.tracking.alerts import show_open_alerts
@@ -47,14 +47,14 @@ def check_run(run: Run) -> None:
     for episode in open_episodes(store):
         if episode.target and episode.target not in run.settings.targets:
             _record(run, [], [episode.kind], episode.target)
-    run.notices += deliver(store)
+    run.notices += deliver(store, showing_prices(run.settings))
 
 
 def report_crash(run: Run, reason: str) -> None:
     if _keeps_alerts(run):
         store = run.workspace.create_store()
         _record(run, [Finding(kind="failed_run", message=Notice.of(reason))], kinds=())
-        deliver(store)
+        deliver(store, showing_prices(run.settings))
 
 
 def send_heartbeat(run: Run) -> None:

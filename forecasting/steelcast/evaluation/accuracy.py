@@ -1,10 +1,11 @@
-"""Errors and coverage of a forecast table."""
+"""Errors and coverage of our own forecast tables. A user's come in through `api`."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from steelcast.evaluation.tables import INTERVALS
 from steelcast_schemas.names import as_names
 
 
@@ -19,20 +20,25 @@ def accuracy(table: pd.DataFrame, by: Sequence[str] = ("model",)) -> pd.DataFram
     RMSE is in price units and the rest in percent. The score is Winkler's: the 80% interval's
     width plus ten times the distance by which the actual missed it.
     """
-    scored = table[table["actual"].notna()]
-    actual, low, high = scored["actual"], scored["lo80"], scored["hi80"]
+    scored = table.dropna(subset=["forecast", "actual"])
+    actual, ends = scored["actual"], scored.reindex(columns=list(INTERVALS))
+    low, high = ends["lo80"], ends["hi80"]
     miss = (actual - actual.clip(low, high)).abs()
     losses = scored[as_names(by)].assign(
         mape=percentage_errors(scored),
         rmse=(scored["forecast"] - actual) ** 2,
-        coverage80=100.0 * actual.between(low, high),
-        coverage95=100.0 * actual.between(scored["lo95"], scored["hi95"]),
+        coverage80=_covered(actual, low, high),
+        coverage95=_covered(actual, ends["lo95"], ends["hi95"]),
         score80=100 * (high - low + 10 * miss) / _size(scored),
     )
     groups = losses.groupby(as_names(by), sort=False)
     means = groups.mean()
     means.insert(0, "n", groups.size())
     return means.assign(rmse=np.sqrt(means["rmse"])).reset_index()
+
+
+def _covered(actual: pd.Series, low: pd.Series, high: pd.Series) -> "pd.Series[float]":
+    return (100.0 * actual.between(low, high)).where(low.notna() & high.notna())
 
 
 def _size(table: pd.DataFrame) -> "pd.Series[float]":

@@ -9,6 +9,8 @@ from scipy.special import ndtr, stdtr
 from steelcast.arrays import Floats
 from steelcast_schemas.errors import SteelcastError
 
+SIGNIFICANCE = 0.05
+
 Loss = Literal["squared", "absolute", "percentage"]
 Variance = Literal["acf", "bartlett", "identical", "constant", "too_short"]
 
@@ -111,7 +113,10 @@ def wilcoxon(errors_a: ArrayLike, errors_b: ArrayLike) -> Wilcoxon:
 
 
 def holm(p_values: ArrayLike) -> Floats:
-    """Holm's (1979) step-down adjustment for testing a family. A NaN is not a test."""
+    """Holm's (1979) step-down adjustment for testing a family. A NaN is not a test.
+
+    Every report calls this, and statsmodels' version collects garbage at each call.
+    """
     p = np.array(p_values, dtype=float)
     order = p.argsort()[: np.count_nonzero(~np.isnan(p))]
     p[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1.0)

@@ -6,12 +6,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from steelcast.evaluation.comparison import SIGNIFICANCE as SIGNIFICANCE
 from steelcast.evaluation.comparison import Loss, diebold_mariano, encompassing, holm, wilcoxon
 from steelcast.evaluation.rivals import Rivals
 from steelcast_schemas.errors import SteelcastError
 
 TESTS = ("dm", "hln", "wilcoxon")
-SIGNIFICANCE = 0.05
 _MOST_MODELS = 200
 _NOTES = {
     "acf": "",

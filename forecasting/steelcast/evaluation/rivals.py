@@ -9,10 +9,17 @@ import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast.evaluation.comparison import Loss, losses
+from steelcast.evaluation.tables import (
+    as_pandas,
+    checked_forecasts,
+    numbers,
+    require_distinct,
+    require_one_target,
+)
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
 
-_BACKTEST_COLUMNS = {"model", "origin", "horizon", "forecast"}
+_BACKTEST_COLUMNS = {"model", "forecast"}
 _DATE_COLUMNS = {"date", "month", "origin", "period", "time", "year"}
 
 
@@ -31,11 +38,9 @@ class Rivals:
         """From a column for each forecast, or from the rows of a backtest at this horizon."""
         if not isinstance(horizon, int | np.integer) or horizon < 1:
             raise SteelcastError(f"The horizon is {horizon}. Give a whole number, 1 or more.")
-        table = table.rename(columns=str)
-        if table.columns.has_duplicates:
-            raise SteelcastError("Two columns have the same name. Rename one of them.")
+        table = as_pandas(table)
         actual = resolve(actual, table.columns)
-        if set(table.columns) >= _BACKTEST_COLUMNS:
+        if {*table.columns, *table.index.names} >= _BACKTEST_COLUMNS:
             table = _one_column_a_model(table, actual, horizon)
         elif isinstance(table.index, pd.PeriodIndex | pd.DatetimeIndex):
             table = table.sort_index(kind="stable")
@@ -50,8 +55,8 @@ class Rivals:
                 f"A comparison needs two forecasts beside '{actual}', and there are {len(names)}. "
                 "Give each forecast its own column of numbers."
             )
-        forecasts = np.column_stack([_numbers(table[name]) for name in names])
-        return cls(names, _numbers(table[actual]), forecasts)
+        forecasts = np.column_stack([numbers(table[name]) for name in names])
+        return cls(names, numbers(table[actual]).to_numpy(), forecasts)
 
     def losses(self, loss: Loss) -> Floats:
         """The loss of each forecast, (n, k)."""
@@ -68,25 +73,13 @@ def _holds_forecasts(name: str, column: pd.Series) -> bool:
     return bool(column.notna().any())
 
 
-def _numbers(column: pd.Series) -> Floats:
-    values = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-    if len(bad := column[column.notna() & ~np.isfinite(values)]):
-        raise SteelcastError(
-            f"Column '{column.name}' holds '{bad.iloc[0]}', which is not a finite number. "
-            "Correct it or leave the cell empty."
-        )
-    return values
-
-
 def _one_column_a_model(backtest: pd.DataFrame, actual: str, horizon: int) -> pd.DataFrame:
+    backtest = checked_forecasts(backtest.assign(actual=backtest[actual]), ("origin", "horizon"))
+    require_one_target(backtest)
+    require_distinct(backtest)
     rows = backtest[backtest["horizon"] == horizon]
     if rows.empty:
         raise SteelcastError(f"The backtest has no horizon {horizon}. Choose one that it has.")
-    if rows.duplicated(["origin", "model"]).any():
-        raise SteelcastError(
-            "The backtest has several forecasts for one model and origin. "
-            "Keep the rows of one target, as with --where target=NAME."
-        )
     wide = rows.pivot(index="origin", columns="model", values="forecast")
     wide = wide.reindex(columns=rows["model"].unique())
-    return wide.rename(columns=str).assign(**{actual: rows.groupby("origin")[actual].first()})
+    return wide.assign(**{actual: rows.groupby("origin")["actual"].first()})

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import pandas as pd
 
+from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.accuracy import accuracy
-from steelcast.evaluation.matrices import comparison_matrices
-from steelcast.evaluation.skill import Skill, skill
+from steelcast.evaluation.skill import Skill, comparison_matrices, skill, versus
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,13 @@ class Evaluation:
 
     @cached_property
     def by_model(self) -> pd.DataFrame:
+        """Each model on all of its own rows. Members start at different dates: see `versus`."""
         return accuracy(self.table)
+
+    @cached_property
+    def versus(self) -> pd.DataFrame:
+        """The published forecast against each model, on the rows that both have."""
+        return versus(self.table, PUBLISHED)
 
     @cached_property
     def by_horizon(self) -> pd.DataFrame:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast_schemas.alerts import Kind
+from steelcast_schemas.notices import Notice
 
 Z80 = 1.2816  # standard deviations from the centre to an end of the 80% interval
 YEAR = 12
@@ -45,7 +46,7 @@ class Signal:
     kind: Kind
     alarm: "pd.Series[bool]"
     calm: "pd.Series[bool]"
-    describe: Callable[[pd.Period], str]
+    describe: Callable[[pd.Period], Notice]
 
 
 def bias(scored: pd.DataFrame) -> Signal:
@@ -63,14 +64,20 @@ def bias(scored: pd.DataFrame) -> Signal:
     z = (error / deviation).fillna(0)
     above, below = _cusum(z), _cusum(-z)
 
-    def describe(month: pd.Period) -> str:
+    def describe(month: pd.Period) -> Notice:
         side, sums = ("above", above) if above.at[month] >= below.at[month] else ("below", below)
         run = (sums == 0).cumsum()
         recent = sums[(run == run.at[month]) & (sums > 0)].loc[:month].index
         share = (error / scored["forecast"].abs())[recent].mean()
-        return (
-            f"From {recent[0]} to {month} the price ran {side} its latest forecast, on average by "
-            f"{abs(share):.1%} ({abs(z[recent].mean()):.1f} standard deviations)."
+        return Notice(
+            "bias",
+            "From {first} to {last} the price ran {side} its latest forecast, on average by "
+            "{share:.1%} ({deviations} standard deviations).",
+            first=recent[0],
+            last=month,
+            side=side,
+            share=abs(share),
+            deviations=f"{abs(z[recent].mean()):.1f}",  # As a float it would count as a price.
         )
 
     highest = above.clip(lower=below)
@@ -86,12 +93,18 @@ def coverage(scored: pd.DataFrame) -> Signal:
         for level in (80, 95)
     )
 
-    def describe(month: pd.Period) -> str:
+    def describe(month: pd.Period) -> Notice:
         count = min(YEAR, len(scored.loc[:month]))
-        return (
-            f"Of the last {count} prices to {month}, {outside80.at[month]:.0f} fell outside the "
-            f"80% interval and {outside95.at[month]:.0f} outside the 95%; "
-            f"{0.2 * count:.1f} and {0.05 * count:.1f} are expected."
+        return Notice(
+            "coverage",
+            "Of the last {count} prices to {last}, {outside80} fell outside the 80% interval and "
+            "{outside95} outside the 95%; {expected80} and {expected95} are expected.",
+            count=count,
+            last=month,
+            outside80=int(outside80.at[month]),
+            outside95=int(outside95.at[month]),
+            expected80=f"{0.2 * count:.1f}",
+            expected95=f"{0.05 * count:.1f}",
         )
 
     alarm = (outside80 >= MISSES_80) | (outside95 >= MISSES_95)
@@ -108,10 +121,15 @@ def losing(scored: pd.DataFrame) -> Signal:
     t = gap.mean() / gap.std() * gap.count() ** 0.5
     ours, naive = means["forecast"], means["no_change"]
 
-    def describe(month: pd.Period) -> str:
-        return (
-            f"The last {gap.count().at[month]:.0f} forecasts to {month} missed by "
-            f"{ours.at[month]:.1%} on average; assuming no change missed by {naive.at[month]:.1%}."
+    def describe(month: pd.Period) -> Notice:
+        return Notice(
+            "losing",
+            "The last {count} forecasts to {last} missed by {ours:.1%} on average; assuming no "
+            "change missed by {naive:.1%}.",
+            count=int(gap.count().at[month]),
+            last=month,
+            ours=ours.at[month],
+            naive=naive.at[month],
         )
 
     return Signal("losing", (t > LOSING_T) & (ours > LOSING_RATIO * naive), ~(t > 1), describe)
@@ -134,11 +152,15 @@ def forecast_jump(own: pd.DataFrame, prices: "pd.Series[float]") -> Signal:
     typical = _typical(move)
     alarm = (move.abs() > JUMP_TIMES * typical) & (move.abs() > JUMP_FLOOR)
 
-    def describe(month: pd.Period) -> str:
-        return (
-            f"The forecast from {month} is {abs(move.at[month]):.1%} "
-            f"{'higher' if move.at[month] > 0 else 'lower'} than the one before for the same "
-            f"months; a typical move is {typical.at[month]:.1%}."
+    def describe(month: pd.Period) -> Notice:
+        return Notice(
+            "forecast_jump",
+            "The forecast from {origin} is {move:.1%} {side} than the one before for the same "
+            "months; a typical move is {typical:.1%}.",
+            origin=month,
+            move=abs(move.at[month]),
+            side="higher" if move.at[month] > 0 else "lower",
+            typical=typical.at[month],
         )
 
     return Signal("forecast_jump", alarm, quiet(alarm), describe)

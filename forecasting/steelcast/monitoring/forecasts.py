@@ -25,11 +25,7 @@ def forecast_findings(outlook: "FittedForecast") -> list[Finding]:
     """
     backtest = outlook.backtest
     findings = [
-        Finding(
-            kind=signal.kind,
-            target=outlook.target,
-            message=Notice.of(signal.describe(spell.alarmed)),
-        )
+        Finding(kind=signal.kind, target=outlook.target, message=signal.describe(spell.alarmed))
         for signal in (*signals(backtest.table, PUBLISHED), weight_jump(backtest.weights))
         for spell in spells(signal)
         if spell.cleared is None
@@ -50,11 +46,17 @@ def weight_jump(weights: pd.DataFrame) -> Signal:
     change = now.diff().fillna(0)
     shifted = change.abs().sum(axis="columns") / 2
 
-    def describe(month: pd.Period) -> str:
+    def describe(month: pd.Period) -> Notice:
         member = change.abs().idxmax(axis="columns").at[month]
-        return (
-            f"{shifted.at[month]:.0%} of the weight changed hands at {month}; {member} went from "
-            f"{now[member].shift().at[month]:.0%} to {now[member].at[month]:.0%}."
+        return Notice(
+            "weight_jump",
+            "{share:.0%} of the weight changed hands at {origin}; {member} went from "
+            "{before:.0%} to {after:.0%}.",
+            share=shifted.at[month],
+            origin=month,
+            member=member,
+            before=now[member].shift().at[month],
+            after=now[member].at[month],
         )
 
     alarm = shifted > WEIGHT_SHIFT
@@ -68,9 +70,13 @@ def failing_members(failures: pd.DataFrame, target: str, origin: pd.Period) -> l
             kind="failing_member",
             target=target,
             subject=str(member),
-            message=Notice.of(
-                f"It failed at each of the last {FAILURES_IN_A_ROW} origins and is left out "
-                f"of the forecast from {origin}: {rows.sort_values('origin')['reason'].iloc[-1]}"
+            message=Notice(
+                "failing_member",
+                "It failed at each of the last {count} origins and is left out of the forecast "
+                "from {origin}: {reason}",
+                count=FAILURES_IN_A_ROW,
+                origin=origin,
+                reason=Notice.of(rows.sort_values("origin")["reason"].iloc[-1]),
             ),
         )
         for member, rows in recent.groupby("member")

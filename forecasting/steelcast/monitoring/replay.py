@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from steelcast.engine.combination import PUBLISHED
+from steelcast.evaluation.tables import INTERVALS, checked_forecasts, require_distinct
 from steelcast.monitoring import checks
 from steelcast.monitoring.checks import Signal
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
-
-_INTERVALS = ["lo80", "hi80", "lo95", "hi95"]
-_NEEDED = ["origin", "month", "forecast", "actual"]
+from steelcast_schemas.notices import Notice
 
 
 class Spell(NamedTuple):
@@ -31,7 +29,10 @@ def drift(table: pd.DataFrame, model: str | None = None) -> pd.DataFrame:
     `month` (when it opened), `kind`, `cleared` (missing while open) and `message`.
     `attrs["notices"]` names the checks that the table does not allow.
     """
-    table = _tidy(table)
+    table = checked_forecasts(table, ("origin", "month"))
+    if table.empty:
+        raise SteelcastError("The table has no rows. Give a backtest.")
+    require_distinct(table)
     models = list(table["model"].unique())
     model = resolve(model or (models[0] if len(models) == 1 else PUBLISHED), models, "model")
     episodes, notices = [], []
@@ -43,7 +44,13 @@ def drift(table: pd.DataFrame, model: str | None = None) -> pd.DataFrame:
             for spell in spells(signal)
         ]
         notices += [
-            f"{target}: no {kind} check, which needs {needs}."
+            Notice(
+                "check_skipped",
+                "{subject}: no {check} check, which needs {needs}.",
+                subject=str(target),
+                check=kind,
+                needs=needs,
+            )
             for kind, needs in checks.NEEDS.items()
             if kind not in {signal.kind for signal in allowed}
         ]
@@ -67,8 +74,8 @@ def signals(table: pd.DataFrame, model: str) -> Iterator[Signal]:
     scored = nearest[nearest["model"] == model].dropna(subset=["forecast", "actual"])
     # Where the shortest horizon is h months, only every h-th error is independent.
     scored = scored.iloc[::step]
-    if set(_INTERVALS) <= set(scored) and scored[_INTERVALS].notna().any(axis=None):
-        scored = scored.dropna(subset=_INTERVALS)
+    if set(INTERVALS) <= set(scored) and scored[list(INTERVALS)].notna().any(axis=None):
+        scored = scored.dropna(subset=list(INTERVALS))
         yield checks.coverage(scored)
     else:
         scored = scored[["forecast", "actual"]]
@@ -88,35 +95,3 @@ def spells(signal: Signal) -> list[Spell]:
         elif calm:
             found[-1] = found[-1]._replace(cleared=month)
     return found
-
-
-def _tidy(table: pd.DataFrame) -> pd.DataFrame:
-    """Accept the table as `backtest` returns it, or as it comes back from a file."""
-    remedy = "Give a table as `steelcast backtest --out` writes it."
-    if missing := [name for name in _NEEDED if name not in table]:
-        raise SteelcastError(f"The table has no column {', '.join(missing)}. {remedy}")
-    if table.empty:
-        raise SteelcastError(f"The table has no rows. {remedy}")
-    tidy = pd.DataFrame(index=range(len(table)))
-    table = table.reset_index(drop=True)
-    for name, default in (("target", "target"), ("model", PUBLISHED)):
-        tidy[name] = table[name].fillna(default).astype(str) if name in table else default
-    for name in (*_NEEDED, *(end for end in _INTERVALS if end in table)):
-        if name in ("origin", "month"):
-            dates = pd.to_datetime(table[name].astype(str), format="ISO8601", errors="coerce")
-            tidy[name], wrong, kind = dates.dt.to_period("M"), dates.isna(), "a month like 2024-03"
-        else:
-            tidy[name] = pd.to_numeric(table[name], errors="coerce").astype(float)
-            wrong, kind = table[name].notna() & ~np.isfinite(tidy[name]), "a number"
-        if wrong.any():
-            value = table.loc[wrong, name].iloc[0]
-            raise SteelcastError(f"Column {name} holds '{value}', which is not {kind}. {remedy}")
-    tidy["horizon"] = tidy["month"].astype("int64") - tidy["origin"].astype("int64")
-    if (tidy["horizon"] < 1).any():
-        raise SteelcastError(f"A forecast's month is not after its origin. {remedy}")
-    if (twice := tidy.duplicated(["target", "model", "origin", "month"])).any():
-        row = tidy[twice].iloc[0]
-        raise SteelcastError(
-            f"{row['model']} has two forecasts of {row['month']} from {row['origin']}. Keep one."
-        )
-    return tidy

@@ -41,7 +41,7 @@ def hook(monkeypatch):
 def run(store, *findings, month=1, target="steel", kinds=("bias",), **settings):
     day, settings = date(2024, month, 5), AlertSettings(**settings)
     record(store, settings, findings, kinds=kinds, target=target, today=day, link=LINK)
-    return deliver(store)
+    return deliver(store, ("", "steel"))
 
 
 def events(hook):
@@ -59,7 +59,7 @@ def test_an_episode_speaks_once_when_it_opens_and_once_when_it_clears(store, hoo
     opened, cleared, again = hook.received
     assert opened["id"] == cleared["id"] != again["id"]
     assert (opened["kind"], opened["target"]) == ("bias", "steel")
-    assert all(part in opened["message"] for part in ("4.2%", ADVICE["bias"], LINK))
+    assert all(part in opened["message"] for part in ("4.2%", "Plan nearer", LINK))
     assert "2024-02-05 to 2024-05-05" in cleared["message"]
     assert hook.requests[0].path == "/hooks/s3cret?sig=a%2Fb&format=x"
 

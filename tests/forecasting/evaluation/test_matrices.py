@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from steelcast.evaluation.matrices import comparison_matrices
-from steelcast.evaluation.skill import versus
+from steelcast.evaluation.skill import comparison_matrices, versus
 from tests.support.outlooks import simulated_outlook
 
 

@@ -111,7 +111,7 @@ def test_a_bare_table_gets_the_checks_it_allows_and_is_told_the_rest():
     [
         (lambda t: t.drop(columns="actual"), "no column actual"),
         (lambda t: t.head(0), "no rows"),
-        (lambda t: t.assign(forecast="high"), "'high', which is not a number"),
+        (lambda t: t.assign(forecast="high"), "'high', which is not a finite number"),
         (lambda t: t.assign(month="soon"), "'soon', which is not a month"),
         (lambda t: t.assign(month=t["origin"]), "not after its origin"),
         (lambda t: pd.concat([t, t]), "two forecasts"),
