@@ -1,6 +1,6 @@
 """Backtesting changed settings against the current ones, on the same origins."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -17,15 +17,19 @@ from steelcast.engine.refitting import Cache
 from steelcast.evaluation.accuracy import accuracy
 from steelcast.evaluation.comparison import holm
 from steelcast.evaluation.skill import versus
-from steelcast.models.registry import member_names
+from steelcast.models.registry import MEMBERS, chosen_members, member_names
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import fold, resolve
+from steelcast_schemas.notices import Notice
 
 CURRENT = "current"
 MOST_TRIALS = 24
 # Forecasts to different horizons cannot be compared, so that setting stays as it is.
-VARIABLE = ("drivers", *(name for name in ModelSettings.model_fields if name != "horizon"))
+VARIABLE = (
+    "drivers",
+    *(name for name in ModelSettings.model_fields if name not in ("horizon", "parameters")),
+)
 LISTS = ("drivers", "members")
 _SIGNIFICANCE = 0.05
 _FEWEST_ORIGINS = 24
@@ -41,7 +45,7 @@ class Trial:
     @property
     def name(self) -> str:
         parts = [
-            f"{name}={(','.join(value) or 'none') if name in LISTS else value}"
+            f"{name}={(','.join(map(str, value)) or 'none') if name in LISTS else value}"
             for name, value in self.change.items()
         ]
         return " ".join(parts) or CURRENT
@@ -55,8 +59,8 @@ class Experiment:
     """Each trial's published forecasts on the rows that all share; `model` is the trial's name."""
     summary: pd.DataFrame
     """Each trial's accuracy, `mape_ratio, hln, hln_p, holm_p` against `current`, and `verdict`."""
-    notices: tuple[str, ...]
-    """What was filled in or left out in a trial, and not under the current settings."""
+    notices: tuple[Notice, ...]
+    """The serious notices, and those of a trial that the current settings do not have."""
 
     @property
     def conclusion(self) -> str:
@@ -114,6 +118,21 @@ def table_histories(
     return history_with
 
 
+def parse_grid(typed: Iterable[str]) -> dict[str, list[Any]]:
+    """`vary` from entries such as `window=60,180`, `ann.hidden=2,8` and `drivers=ore,scrap`.
+
+    Commas join the names in one list of members or drivers, and otherwise part alternatives.
+    """
+    grid: dict[str, list[Any]] = {}
+    for entry in typed:
+        name, equals, text = entry.partition("=")
+        name, values = _variable(name), [one.strip() for one in text.split(",") if one.strip()]
+        if not equals or not (values or name == "drivers"):
+            raise SteelcastError(f"--set {entry} has no value. Write it as NAME=VALUE: window=60.")
+        grid.setdefault(name, []).extend([values] if name in LISTS else values)
+    return grid
+
+
 def run_experiment(
     history_with: Callable[[Sequence[str]], History],
     drivers: Sequence[str],
@@ -146,7 +165,12 @@ def run_experiment(
         raise SteelcastError(
             "No forecast from these origins has an outcome yet. Choose earlier ones."
         )
-    new = dict.fromkeys(text for own in notices for text in own if text not in notices[0])
+    new = dict.fromkeys(
+        text
+        for own in notices
+        for text in own
+        if text.severity == "serious" or text not in notices[0]
+    )
     return Experiment(trials, table, _summary(table), tuple(new))
 
 
@@ -157,7 +181,7 @@ def _trials(
     vary: Mapping[str, Sequence[Any]],
 ) -> tuple[Trial, ...]:
     """Every trial is checked before any is run. A repeat would only weaken the correction."""
-    grid = {resolve(name, VARIABLE, "setting to vary"): values for name, values in vary.items()}
+    grid = {_variable(name): values for name, values in vary.items()}
     for name, values in grid.items():
         if not isinstance(values, list | tuple | range) or (
             name in LISTS and not all(isinstance(value, list | tuple) for value in values)
@@ -171,17 +195,46 @@ def _trials(
         {},
         *(dict(zip(grid, values, strict=True)) for values in product(*grid.values())),
     ):
-        fields = settings.model_dump() | change
-        history = history_with(fields.pop("drivers", drivers))
-        changed = ModelSettings.parse(fields)
+        history = history_with(change.get("drivers", drivers))
+        changed = _changed(settings, change)
         check_history(history, changed)
         used = tuple(name for name in history.series if name != history.target)
-        spelt_out = changed.model_copy(update={"members": tuple(member_names(changed.members))})
-        trial = Trial(change, used, spelt_out, history)
-        distinct.setdefault((frozenset(used), spelt_out), trial)
+        others = changed.model_dump_json(exclude={"members", "parameters"})
+        members = tuple(
+            (label, type(member), repr(vars(member)))
+            for label, member in chosen_members(changed).items()
+        )
+        distinct.setdefault(
+            (frozenset(used), others, members), Trial(change, used, changed, history)
+        )
     if len(distinct) == 1:
         raise SteelcastError("Nothing differs from the current settings. Give a value to try.")
     return tuple(distinct.values())
+
+
+def _variable(name: str) -> str:
+    """A setting's own spelling. A member's parameter is checked once the members are known."""
+    return name.strip() if "." in name else resolve(name, VARIABLE, "setting to vary")
+
+
+def _changed(settings: ModelSettings, change: Mapping[str, Any]) -> ModelSettings:
+    """The settings of one trial, with its members spelt out."""
+    fields = settings.model_dump() | {
+        name: change[name] for name in change if name in ModelSettings.model_fields
+    }
+    members = ModelSettings.parse(fields).members
+    labels = member_names(members)
+    if all(isinstance(member, str) for member in members or ()):
+        fields["members"] = labels
+    known = {*MEMBERS, *labels}
+    parameters = {
+        resolve(typed, known, "member"): dict(own) for typed, own in settings.parameters.items()
+    }
+    for name, value in change.items():
+        if "." in name:
+            member, _, parameter = name.rpartition(".")
+            parameters.setdefault(resolve(member, known, "member"), {})[parameter] = value
+    return ModelSettings.parse(fields | {"parameters": parameters})
 
 
 def _summary(table: pd.DataFrame) -> pd.DataFrame:

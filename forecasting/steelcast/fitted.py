@@ -7,21 +7,20 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from steelcast.arrays import Floats
 from steelcast.data.history import History
 from steelcast.data.snapshot import Snapshot
-from steelcast.engine.backtesting import Backtest, Progress, run_backtest
-from steelcast.engine.combination import PUBLISHED
-from steelcast.engine.refitting import Cache, Refitter
+from steelcast.engine.backtesting import Backtest, Progress, left_out, no_forecast, run_backtest
+from steelcast.engine.combination import CONSTANT, PUBLISHED
+from steelcast.engine.refitting import Cache
 from steelcast.evaluation.summary import Evaluation
 from steelcast.models.member import Fitted
-from steelcast.models.registry import MEMBERS
 from steelcast.sample import Sample, moved
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import resolve
+from steelcast_schemas.notices import Notice
 
 # Ten years of origins: enough to judge by, and recent enough to describe today's market.
 EVIDENCE_MONTHS = 120
@@ -35,7 +34,7 @@ class FittedForecast:
     backtest: Backtest
     """The last ten years of origins, this one included."""
     fitted: Mapping[str, Fitted]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
     @classmethod
     def of(
@@ -44,31 +43,29 @@ class FittedForecast:
         settings: ModelSettings,
         cache: Cache | None = None,
         progress: Progress | None = None,
+        evidence_months: int = EVIDENCE_MONTHS,
     ) -> Self:
         origin = history.origins[-1]
         backtest = run_backtest(
-            history, settings, origin - EVIDENCE_MONTHS, origin, cache, progress
+            history, settings, origin - evidence_months, origin, cache, progress, keep_fits=True
         )
         failed = backtest.failures[backtest.failures["origin"] == origin]
-        reasons = [f"{row.member} was left out: {row.reason}." for row in failed.itertuples()]
-        models = set(backtest.table.loc[backtest.table["origin"] == origin, "model"])
-        if PUBLISHED not in models:
-            raise SteelcastError(f"No member could forecast. {' '.join(reasons)} Choose others.")
-        refitter = Refitter(history, settings, cache=None)
-        with threadpool_limits(1):
-            fitted = {
-                name: refitter.fit(member, origin.ordinal)[0]
-                for name, member in MEMBERS.items()
-                if name in models
-            }
-        snapshot = refitter.known(origin.ordinal).snapshot
+        if backtest.table["origin"].max() != origin:
+            raise no_forecast(failed)
+        snapshot = history.snapshot(origin)
+        notices = (
+            *history.notices,
+            *snapshot.notices,
+            *map(left_out, failed["member"], failed["reason"]),
+            *(told for fit in backtest.fitted.values() for told in getattr(fit, "notices", ())),
+        )
         return cls(
             history.target,
             settings,
             snapshot,
             backtest,
-            fitted,
-            (*history.notices, *snapshot.notices, *reasons),
+            backtest.fitted,
+            tuple(map(Notice.of, notices)),
         )
 
     @cached_property
@@ -90,7 +87,10 @@ class FittedForecast:
 
     @cached_property
     def weights(self) -> pd.DataFrame:
-        """The published forecast's weights, horizon by member."""
+        """The published forecast's weights, horizon by member.
+
+        Under `wls_unconstrained`, the column `constant` is a change on the model's scale.
+        """
         weights = self.backtest.weights
         now = weights[(weights["origin"] == self.origin) & (weights["model"] == PUBLISHED)]
         return now.pivot_table(index="horizon", columns="member", values="weight", sort=False)
@@ -98,7 +98,7 @@ class FittedForecast:
     @cached_property
     def followers(self) -> dict[str, tuple[str, ...]]:
         """For each driver, the members whose forecast moves with its future path."""
-        baseline, members = self.predict(), self.weights.columns
+        baseline, members = self.predict(), self.weights.columns.drop(CONSTANT, errors="ignore")
         responds = {
             driver: self.predict(future_drivers={driver: 1.1 * path.to_numpy() + 1}) != baseline
             for driver, path in self.driver_paths().items()
@@ -129,14 +129,18 @@ class FittedForecast:
             paths[: len(path), column] = np.log(path) if sample.logged[column] else path
         changes = pd.DataFrame(
             {
-                name: fitted.forecast(sample, paths)[: self.settings.horizon]
+                name: np.asarray(fitted.forecast(sample, paths), float)[: self.settings.horizon]
                 for name, fitted in self.fitted.items()
             },
             index=self._months,
         )
-        changes[PUBLISHED] = (changes[self.weights.columns] * self.weights.to_numpy()).sum(axis=1)
+        changes[PUBLISHED] = self.weighted(changes).sum(axis=1)
         prices = moved(snapshot.target[-1], changes.to_numpy(), self.settings.transform)
         return pd.DataFrame(prices, index=changes.index, columns=changes.columns)
+
+    def weighted(self, changes: pd.DataFrame) -> pd.DataFrame:
+        """The terms of the published change, from the members' `changes` on the model's scale."""
+        return changes.assign(**{CONSTANT: 1.0})[self.weights.columns] * self.weights.to_numpy()
 
     @cached_property
     def _sample(self) -> Sample:

@@ -1,8 +1,16 @@
 """The settings that decide a forecast."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Protocol, runtime_checkable
 
-from pydantic import Field, field_validator
+from pydantic import (
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    SerializationInfo,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+)
 
 from steelcast_schemas.section import Section
 
@@ -14,12 +22,44 @@ Combination = Literal[
 ]
 
 
+@runtime_checkable
+class MemberValue(Protocol):
+    """A `steelcast.Member`, as far as settings need to know it."""
+
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def parameters(self) -> dict[str, Any]: ...
+
+
+def _checked(member: object) -> str | MemberValue:
+    if isinstance(member, type):
+        raise ValueError(f"give an instance, {member.__name__}(), and not the class")
+    if not isinstance(member, str | MemberValue):
+        raise ValueError("give a member's name, or an instance of Member")
+    return member
+
+
+_NameOrMember = Annotated[
+    str | MemberValue, PlainValidator(_checked), PlainSerializer(str, return_type=str)
+]
+_Parameter = bool | int | float | str | tuple[int | float | str, ...]
+
+
 class ModelSettings(Section):
     """The `[model]` block. With the snapshots, it determines every number."""
 
     horizon: int = Field(12, ge=1, le=MAX_HORIZON, description="Months to forecast.")
-    members: tuple[str, ...] | None = Field(
+    members: tuple[_NameOrMember, ...] | None = Field(
         None, min_length=1, description="Members to combine; all of them if unset."
+    )
+    parameters: dict[str, dict[str, _Parameter]] = Field(
+        {},
+        # Left out when empty, so that settings stored before there were any compare as equal.
+        exclude_if=lambda given: not given,
+        description="[Parameters](members.md) by member, such as `hidden = 8` under "
+        "`[model.parameters.ann]`.",
     )
     transform: Transform = Field("log", description="Model the log of the price, or the price.")
     combination: Combination = Field(
@@ -36,4 +76,17 @@ class ModelSettings(Section):
     @field_validator("members", mode="before")
     @classmethod
     def _one_name_is_a_list(cls, members: Any) -> Any:
-        return [members] if isinstance(members, str) else members
+        return [members] if isinstance(members, str | MemberValue) else members
+
+    @model_serializer(mode="wrap")
+    def _with_members_whole(
+        self, dump: SerializerFunctionWrapHandler, info: SerializationInfo
+    ) -> Any:
+        """In Python instances stay as they are, so that a dump parses again. JSON names them."""
+        fields = dump(self)
+        if self.members and "members" in fields and not info.mode_is_json():
+            fields["members"] = self.members
+        return fields
+
+    def __hash__(self) -> int:
+        return hash((self.horizon, self.transform, self.combination, self.window, self.seed))

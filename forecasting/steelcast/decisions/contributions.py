@@ -19,10 +19,11 @@ RECENT_MONTHS = 6
 
 
 def by_member(outlook: FittedForecast) -> pd.DataFrame:
-    """Month by member, in price units: the member's own change times its weight."""
-    weights = outlook.weights
-    parts = _changes(outlook)[weights.columns] * weights.to_numpy()
-    return _in_prices(parts, outlook)
+    """Month by member, in price units: the member's own change times its weight.
+
+    A combination with an intercept has the column `constant` too.
+    """
+    return _in_prices(outlook.weighted(_changes(outlook)), outlook)
 
 
 def by_driver(outlook: FittedForecast) -> tuple[pd.DataFrame, pd.Series]:

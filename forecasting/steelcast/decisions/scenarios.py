@@ -10,7 +10,7 @@ from steelcast.arrays import Floats
 from steelcast.decisions.comovement import with_the_others
 from steelcast.decisions.driver_paths import Change, beyond_history, driver_path
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money, in_money
-from steelcast.engine.combination import PUBLISHED
+from steelcast.engine.combination import CONSTANT, PUBLISHED
 from steelcast.fitted import FittedForecast
 from steelcast.sample import Sample, moved, to_model_scale
 from steelcast_schemas.errors import SteelcastError
@@ -109,7 +109,7 @@ def _past(outlook: FittedForecast, driver: str) -> Floats:
 
 def _ignoring_weight(outlook: FittedForecast, driver: str) -> float:
     # Sizes, since unconstrained weights may be negative.
-    weights = outlook.weights.abs().mean()
+    weights = outlook.weights.drop(columns=CONSTANT, errors="ignore").abs().mean()
     return float(weights.drop(list(outlook.followers[driver])).sum() / weights.sum())
 
 

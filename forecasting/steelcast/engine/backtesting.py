@@ -1,7 +1,7 @@
 """The rolling-origin engine: members, then weights, then intervals, one origin after another."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,24 @@ from threadpoolctl import threadpool_limits
 from steelcast.arrays import Floats
 from steelcast.data.history import History
 from steelcast.data.vintages import as_months
-from steelcast.engine.combination import COMBINATIONS, combine, rolling_weights
+from steelcast.engine.combination import (
+    COMBINATIONS,
+    CONSTANT,
+    PUBLISHED,
+    WITH_CONSTANT,
+    combine,
+    rolling_weights,
+)
 from steelcast.engine.intervals import half_widths
 from steelcast.engine.refitting import Cache, MemberFailure, Refitter
 from steelcast.engine.track_record import TrackRecord
 from steelcast.estimators.volatility import error_scale
-from steelcast.models.naive import NAIVE
-from steelcast.models.registry import MEMBERS, member_names
+from steelcast.models.member import Fitted, Member
+from steelcast.models.registry import chosen_members, with_benchmarks
 from steelcast.sample import HORIZONS, Sample, moved, to_model_scale
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
+from steelcast_schemas.notices import Notice
 
 Progress = Callable[[int, int], None]
 
@@ -37,8 +45,11 @@ class Backtest:
     weights: pd.DataFrame
     """`origin, model, horizon, member, weight`. The member `constant` is an intercept."""
     failures: pd.DataFrame
-    """`origin, member, reason` for each member that had no forecast."""
-    notices: tuple[str, ...]
+    """`origin, member, kind, reason` for each member that had no forecast. The kind is a
+    `FailureKind`, and the reason a `Notice`."""
+    notices: tuple[Notice, ...]
+    fitted: Mapping[str, Fitted] = field(default_factory=dict)
+    """The members' fits at the last origin, if they were asked for."""
 
 
 def run_backtest(
@@ -48,6 +59,8 @@ def run_backtest(
     last_origin: pd.Period | None = None,
     cache: Cache | None = None,
     progress: Progress | None = None,
+    *,
+    keep_fits: bool = False,
 ) -> Backtest:
     """Forecast from every origin in the range, each as it would have been made at the time.
 
@@ -68,22 +81,49 @@ def run_backtest(
                 walk.recombine(origin, publish=origin >= wanted[0])
             if progress:
                 progress(done, len(origins))
-    return walk.result()
+        return walk.result(walk.fits(wanted[-1]) if keep_fits else {})
 
 
 def check_history(history: History, settings: ModelSettings) -> None:
     """Raise what a forecast from the newest origin would raise about its input, fitting nothing."""
-    member_names(settings.members)
+    _chosen(settings)
     _wanted_origins(history, None, None)
     Sample.of(history.snapshot(history.origins[-1]), settings.transform)
+
+
+def left_out(member: str, reason: Notice, when: str = "") -> Notice:
+    words = "{member} was left out{when}: {reason}."
+    return Notice(
+        "member_left_out", words, reason.severity, member=member, when=when, reason=reason
+    )
+
+
+def no_forecast(failures: pd.DataFrame) -> SteelcastError:
+    """The error for an origin at which every chosen member is among the `failures`."""
+    reasons = [*map(left_out, failures["member"], failures["reason"])]
+    words = "No member could forecast. {reasons} Choose others."
+    return SteelcastError(Notice("no_member", words, reasons=reasons))
+
+
+def _chosen(settings: ModelSettings) -> dict[str, Member]:
+    chosen = chosen_members(settings)
+    if taken := chosen.keys() & {*COMBINATIONS, CONSTANT}:
+        raise SteelcastError(f"The name '{min(taken)}' is taken. Give the member another alias.")
+    return chosen
 
 
 def _wanted_origins(history: History, first: pd.Period | None, last: pd.Period | None) -> list[int]:
     possible = history.origins[MIN_MONTHS - 1 :]
     if possible.empty:
         raise SteelcastError(
-            f"The history of '{history.target}' is too short: it has prices for "
-            f"{len(history.times)} months and a forecast needs {MIN_MONTHS}. Add earlier prices."
+            Notice(
+                "history_too_short",
+                "The history of '{subject}' is too short: it has prices for "
+                "{months} months and a forecast needs {needed}. Add earlier prices.",
+                subject=history.target,
+                months=len(history.times),
+                needed=MIN_MONTHS,
+            )
         )
     wanted = possible[(possible >= (first or possible[0])) & (possible <= (last or possible[-1]))]
     if wanted.empty:
@@ -102,13 +142,13 @@ class _Walk:
     ) -> None:
         self.history, self.settings, self.start = history, settings, start
         self.refitter = Refitter(history, settings, cache)
-        self.chosen = member_names(settings.members)
-        self.members = member_names([*self.chosen, *NAIVE])
+        self.chosen = _chosen(settings)
+        self.members = with_benchmarks(self.chosen)
         self.models = [*self.members, *COMBINATIONS]
         self.changes = np.full((end - start + 1, len(HORIZONS), len(self.models)), np.nan)
         self.scales = np.full(self.changes.shape[:2], np.nan)
         self.frozen = np.zeros(len(self.changes), dtype=bool)
-        self.failures: list[tuple[int, str, str]] = []
+        self.failures: list[tuple[int, str, str, Notice]] = []
         self.published: dict[int, Floats] = {}
         self.weights: dict[int, Floats] = {}
 
@@ -116,18 +156,20 @@ class _Walk:
         row, sample = origin - self.start, self.refitter.known(origin).sample
         self.scales[row] = error_scale(sample, self.settings.transform)
         self.frozen[row] = not np.ptp(sample.y[-_FROZEN_MONTHS:])
-        for column, name in enumerate(self.members):
+        for column, (name, member) in enumerate(self.members.items()):
             try:
-                self.changes[row, :, column] = self.refitter.forecast(MEMBERS[name], origin)
+                self.changes[row, :, column] = self.refitter.forecast(member, origin)
             except MemberFailure as failure:
-                self.failures.append((origin, name, str(failure)))
+                self.failures.append((origin, name, failure.reason.kind, failure.reason))
 
     def recombine(self, origin: int, *, publish: bool) -> None:
         row, count, transform = origin - self.start, len(self.members), self.settings.transform
         members = self.changes[row, :, :count]
         snapshot, sample = self.refitter.known(origin)
-        standing = np.array([MEMBERS[name].prior_weight(sample) for name in self.members])
-        standing *= np.isin(self.members, self.chosen) & ~np.isnan(members[0])
+        standing = np.array(
+            [member.prior_weight(sample) for member in self.members.values()], dtype=float
+        )
+        standing *= np.isin([*self.members], [*self.chosen]) & ~np.isnan(members[0])
         if not standing.any():
             return
         known = np.where(snapshot.observed, to_model_scale(snapshot.target, transform), np.nan)
@@ -145,11 +187,20 @@ class _Walk:
             self.published[origin] = moved(snapshot.target[-1], ends, transform)
             self.weights[origin] = np.where(np.append(standing > 0, True), weights, np.nan)
 
-    def result(self) -> Backtest:
-        failures = pd.DataFrame(self.failures, columns=["origin", "member", "reason"])
+    def fits(self, origin: int) -> dict[str, Fitted]:
+        failed = {name for month, name, *_ in self.failures if month == origin}
+        return {
+            name: self.refitter.fit(member, origin)[0]
+            for name, member in self.members.items()
+            if name not in failed
+        }
+
+    def result(self, fitted: Mapping[str, Fitted]) -> Backtest:
+        # As objects, or pandas would keep only the words of each reason.
+        columns = ["origin", "member", "kind", "reason"]
+        failures = pd.DataFrame(self.failures, columns=columns, dtype=object)
         if not self.published:
-            _, name, reason = self.failures[-1]
-            raise SteelcastError(f"No member could forecast ({name}: {reason}). Choose others.")
+            raise no_forecast(failures[failures["origin"] == failures["origin"].max()])
         failures = failures[failures["origin"] >= min(self.published)].reset_index(drop=True)
         failures["origin"] = as_months(failures["origin"].to_numpy(np.int64))
         notices = self.refitter.known(max(self.published)).snapshot.notices
@@ -157,7 +208,8 @@ class _Walk:
             self._forecast_table(),
             self._weight_table(),
             failures,
-            (*self.history.notices, *notices, *_failure_notices(failures)),
+            (*map(Notice.of, (*self.history.notices, *notices)), *_failure_notices(failures)),
+            fitted,
         )
 
     def _forecast_table(self) -> pd.DataFrame:
@@ -183,23 +235,24 @@ class _Walk:
         pooled = np.array(list(self.weights.values()))[:, :, None, :]
         weights = pooled.repeat(self.settings.horizon, axis=2)
         weights[..., -1] *= HORIZONS[: self.settings.horizon]
-        weights[..., -1][:, np.array(COMBINATIONS) != "wls_unconstrained"] = np.nan
+        methods = [self.settings.combination if one == PUBLISHED else one for one in COMBINATIONS]
+        weights[..., -1][:, np.array(methods) != WITH_CONSTANT] = np.nan
         origin, model, step, member = np.nonzero(~np.isnan(weights))
         return pd.DataFrame(
             {
                 "origin": as_months(np.array(list(self.weights))[origin]),
                 "model": pd.Index(COMBINATIONS)[model],
                 "horizon": step + 1,
-                "member": pd.Index([*self.members, "constant"])[member],
+                "member": pd.Index([*self.members, CONSTANT])[member],
                 "weight": weights[origin, model, step, member],
             }
         )
 
 
-def _failure_notices(failures: pd.DataFrame) -> list[str]:
+def _failure_notices(failures: pd.DataFrame) -> list[Notice]:
     notices = []
-    for (member, reason), rows in failures.groupby(["member", "reason"], sort=False):
+    for _, rows in failures.groupby(["member", "reason"], sort=False):
         first, last = rows["origin"].iloc[[0, -1]]
         when = first if len(rows) == 1 else f"{len(rows)} origins from {first} to {last}"
-        notices.append(f"{member} was left out at {when}: {reason}.")
+        notices.append(left_out(rows["member"].iloc[0], rows["reason"].iloc[0], f" at {when}"))
     return notices

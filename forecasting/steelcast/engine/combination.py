@@ -14,6 +14,9 @@ from steelcast.sample import HORIZONS
 from steelcast_schemas.model import Combination
 
 PUBLISHED = "combined"
+CONSTANT = "constant"
+"""Stands among the members in a table of weights, for an intercept."""
+WITH_CONSTANT = "wls_unconstrained"
 COMBINATIONS = (
     "grg_constrained",
     "grg_unconstrained",
@@ -62,11 +65,14 @@ def rolling_weights(record: TrackRecord, standing: Floats, learnt: Combination) 
         weights[row, :-1][present], weights[2 + row, :-1][present] = grg, regression.weights
         weights[2 + row, -1] = regression.constant
 
-    fitted = weights[COMBINATIONS.index(learnt), :-1]
-    before, after = (precision @ (actual - forecasts @ w[present]) ** 2 for w in (prior, fitted))
+    # Slopes that were fitted beside a constant mean nothing without it, so the two move together.
+    start, fitted = weights[-1].copy(), weights[COMBINATIONS.index(learnt)]
+    before, after = (
+        precision @ (actual - forecasts @ w[:-1][present] - w[-1]) ** 2 for w in (start, fitted)
+    )
     luck = before * _LUCK / origins
     trust = 1 - luck / (before - after) if before - after > luck else 0.0
-    weights[-1, :-1] += max(trust, _LEAST_TRUST) * (fitted - prior)
+    weights[-1] += max(trust, _LEAST_TRUST) * (fitted - start)
     return weights
 
 

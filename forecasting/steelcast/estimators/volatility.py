@@ -14,9 +14,9 @@ _LONG_RUN_HALF_LIFE = 240
 # A calm or a storm fades, so the long run counts for more at a year than at a month.
 _LONG_RUN_SHARE = np.interp(np.log(HORIZONS), np.log([1, 12]), [0.2, 0.7])
 # Prices have momentum: errors grow faster than a random walk's square root.
-_GROWTH = 0.66
-# Even a price that has never moved can.
-_LEAST_VOLATILITY = {"log": 0.002, "none": 1e-9}
+_ERROR_GROWTH = 0.66
+# Even a price that has never moved can, by about this share of itself in a month.
+_LEAST_VOLATILITY = 0.002
 
 
 def volatility(series: Floats, long_run_share: float | Floats = 0.5) -> Floats:
@@ -34,9 +34,10 @@ def error_scale(sample: Sample, transform: Transform) -> Floats:
     """Shape (24,): the unit in which errors from the sample's origin are measured."""
     # Filled months would pass for calm ones, so a gap counts as one step of its own length.
     rows = np.union1d([0], np.flatnonzero(sample.observed))
-    steps = np.diff(sample.y[rows]) / np.diff(rows) ** _GROWTH
+    steps = np.diff(sample.y[rows]) / np.diff(rows) ** _ERROR_GROWTH
     monthly = volatility(np.append(0, steps).cumsum()[:, None], _LONG_RUN_SHARE)[-1]
-    return np.maximum(monthly, _LEAST_VOLATILITY[transform]) * HORIZONS**_GROWTH
+    level = 1.0 if transform == "log" else float(abs(sample.y[-1]) or np.abs(sample.y).max() or 1.0)
+    return np.maximum(monthly, _LEAST_VOLATILITY * level) * HORIZONS**_ERROR_GROWTH
 
 
 @cache

@@ -1,18 +1,36 @@
 """The neural network member."""
 
+from dataclasses import dataclass
+
+from pydantic import NonNegativeFloat, PositiveInt
+
 from steelcast.arrays import Floats
 from steelcast.estimators.perceptron import Perceptron, train_perceptron
 from steelcast.models.learner import Learner
-
-_PENALTY = 0.06
-_STEPS = 40
+from steelcast.models.priors import PRIORS
 
 
+@dataclass(frozen=True, kw_only=True)
 class Ann(Learner):
     name = "ann"
-    standing = (0.9, 0.5)
+    standing = PRIORS[name]
+
+    hidden: PositiveInt = 4
+    """Units in the hidden layer."""
+    starts: PositiveInt = 3
+    """Random starts, whose forecasts are averaged."""
+    penalty: NonNegativeFloat = 0.06
+    """On the squared weights."""
+    steps: PositiveInt = 40
+    """Training steps."""
 
     def train(self, signals: Floats, outcomes: Floats, seed: int) -> Perceptron:
         return train_perceptron(
-            signals, outcomes, hidden=4, starts=3, penalty=_PENALTY, steps=_STEPS, seed=seed
+            signals,
+            outcomes,
+            hidden=self.hidden,
+            starts=self.starts,
+            penalty=self.penalty,
+            steps=self.steps,
+            seed=seed,
         )

@@ -1,9 +1,11 @@
 """The damped trend member. The estimator is `steelcast.smoothing`."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from steelcast.arrays import Floats
 from steelcast.models.member import Member
+from steelcast.models.priors import PRIORS
 from steelcast.sample import HORIZONS, Sample
 from steelcast.smoothing.fit import DampedFit, fit_damped_trend
 
@@ -16,9 +18,13 @@ class DampedTrendFit:
         return self.fit.forecast(len(HORIZONS)) - float(sample.y[-1])
 
 
+@dataclass(frozen=True, kw_only=True)
 class DampedTrend(Member):
     name = "damped_trend"
-    standing = (0.1, 0.1)
+    standing = PRIORS[name]
+
+    initial: Literal["local", "global"] = "global"
+    """The first level and slope are a line through the first five months, or through all."""
 
     def fit(self, sample: Sample, tuning: None) -> DampedTrendFit:
-        return DampedTrendFit(fit_damped_trend(sample.y, initial="global"))
+        return DampedTrendFit(fit_damped_trend(sample.y, initial=self.initial))

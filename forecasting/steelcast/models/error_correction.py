@@ -10,14 +10,15 @@ being explained. Fits to several spans of history are averaged.
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import NonNegativeFloat
 
 from steelcast.arrays import Floats
 from steelcast.estimators.volatility import volatility
 from steelcast.models.market import Market, market_of
-from steelcast.models.member import Member
+from steelcast.models.member import Member, Spans
+from steelcast.models.priors import PRIORS
 from steelcast.sample import HORIZONS, Sample
 
-_SPANS = (80, 120, 180)
 # Prior standard deviations for the last change, the one before it, and the level: a series' own,
 # and another's that is perfectly correlated with it.
 _OWN_PRIOR = np.array([0.25, 0.15, 0.008])
@@ -62,27 +63,37 @@ class ErrorCorrectionFit:
         return levels[:, 3:, 0].mean(axis=0)
 
 
+@dataclass(frozen=True, kw_only=True)
 class ErrorCorrection(Member):
     name = "error_correction"
-    standing = (4.0, 4.0)
+    standing = PRIORS[name]
     uses_drivers = True
     min_months = 18
+
+    spans: Spans = (80, 120, 180)
+    own_freedom: NonNegativeFloat = 1.0
+    """Multiplies the prior's deviations for a series' own past. At 0 that past is ignored."""
+    cross_freedom: NonNegativeFloat = 1.0
+    """The same for the other series' past."""
 
     def fit(self, sample: Sample, tuning: None) -> ErrorCorrectionFit:
         market = market_of(sample)
         past = market.past(sample)
         closeness = np.abs(market.relevance) * (1 - np.eye(past.shape[1]))
         noise = volatility(past)
-        fits = [_fit_span(past[-span:], noise[-span:], closeness) for span in _SPANS]
+        priors = self.own_freedom * _OWN_PRIOR, self.cross_freedom * _CROSS_PRIOR
+        fits = [_fit_span(past[-span:], noise[-span:], closeness, *priors) for span in self.spans]
         return ErrorCorrectionFit(market, *map(np.array, zip(*fits, strict=True)))
 
 
-def _fit_span(levels: Floats, noise: Floats, closeness: Floats) -> tuple[Floats, Floats, Floats]:
+def _fit_span(
+    levels: Floats, noise: Floats, closeness: Floats, own_prior: Floats, cross_prior: Floats
+) -> tuple[Floats, Floats, Floats]:
     mean, changes = levels.mean(axis=0), np.diff(levels, axis=0)
     spread = np.maximum(changes.std(axis=0), 0.1)
     states, outcomes = _states(levels - mean)[:-1], changes[2:]
     own, cross = np.eye(len(mean)), closeness * spread[:, None] / spread
-    prior = (_OWN_PRIOR[:, None] * own[:, None] + _CROSS_PRIOR[:, None] * cross[:, None]).reshape(
+    prior = (own_prior[:, None] * own[:, None] + cross_prior[:, None] * cross[:, None]).reshape(
         len(mean), -1
     )
     weights = 1 / np.maximum(noise[2:-1], 0.1 * spread)

@@ -22,7 +22,7 @@ LEADS = np.array([1, 3, 6, 12])
 _WARM_UP = 6
 _LARGEST_OUTCOME = 2.0
 # A change over h months is measured in units of h to this power, so that all are of a size.
-_GROWTH = 0.8
+_SPAN_POWER = 0.8
 
 
 class Predictor(Protocol):
@@ -38,7 +38,7 @@ class LearnerFit:
     def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
         signals, unit = _signals(self.market, self.market.past(sample))
         rise, fall = self.predictor.predict(np.array([signals[-1], -signals[-1]]))
-        changes = (rise - fall) / 2 * unit[-1] * LEADS**_GROWTH
+        changes = (rise - fall) / 2 * unit[-1] * LEADS**_SPAN_POWER
         return self.market.complete(sample, np.interp(HORIZONS, LEADS, changes))
 
 
@@ -59,7 +59,7 @@ class Learner(Member):
         signals, unit = _signals(market, past)
         price = np.append(past[:, 0], np.full(LEADS.max(), np.nan))
         later = price[np.arange(len(past))[:, None] + LEADS] - past[:, :1]
-        outcomes = later / unit[:, None] / LEADS**_GROWTH
+        outcomes = later / unit[:, None] / LEADS**_SPAN_POWER
         outcomes = outcomes.clip(-_LARGEST_OUTCOME, _LARGEST_OUTCOME)
         return LearnerFit(market, self.train(signals[_WARM_UP:-1], outcomes[_WARM_UP:-1], seed))
 
@@ -74,5 +74,5 @@ def _signals(market: Market, past: Floats) -> tuple[Floats, Floats]:
     pair = np.column_stack([past[:, 0], index])
     noise = np.maximum(volatility(pair), 0.1)
     rows = np.arange(len(pair))
-    momentum = [(pair - pair[np.maximum(rows - span, 0)]) / span**_GROWTH for span in (1, 3)]
+    momentum = [(pair - pair[np.maximum(rows - span, 0)]) / span**_SPAN_POWER for span in (1, 3)]
     return np.hstack([change / noise for change in momentum]), noise[:, 0]

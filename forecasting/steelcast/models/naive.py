@@ -1,16 +1,20 @@
 """The two forecasts that any claim of skill must beat."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from steelcast.models.member import FixedPath, Member
+from steelcast.models.priors import PRIORS
 from steelcast.sample import HORIZONS, Sample
 
 _FEWEST_MOVES = 8
 
 
+@dataclass(frozen=True, kw_only=True)
 class NoChange(Member):
     name = "no_change"
-    standing = (0.2, 0.1)
+    standing = PRIORS[name]
 
     def fit(self, sample: Sample, tuning: None) -> FixedPath:
         return FixedPath(np.zeros(len(HORIZONS)))
@@ -21,11 +25,12 @@ class NoChange(Member):
         return super().prior_weight(sample) + 1000 * float(shortfall) ** 4
 
 
+@dataclass(frozen=True, kw_only=True)
 class RandomWalkDrift(Member):
     """The average monthly change goes on."""
 
     name = "random_walk_drift"
-    standing = (0.1, 4.4)
+    standing = PRIORS[name]
 
     def fit(self, sample: Sample, tuning: None) -> FixedPath:
         return FixedPath(HORIZONS * (sample.y[-1] - sample.y[0]) / (len(sample.y) - 1))

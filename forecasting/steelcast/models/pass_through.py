@@ -7,24 +7,24 @@ fragile, so the fits for several of each are averaged.
 """
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
 
-from steelcast.arrays import Floats
+from steelcast.arrays import Floats, Ints
 from steelcast.models.market import Market, market_of
-from steelcast.models.member import Member
+from steelcast.models.member import Member, Spans
+from steelcast.models.priors import PRIORS
 from steelcast.sample import HORIZONS, Sample
 
-_DELAYS = np.array([1, 2, 3])
-_SPANS = (120, 180, 360)
-_PRIOR = 1.0
-_ROUNDS = 2
 _MOST_PERSISTENT = 0.99
 
 
 @dataclass(frozen=True, eq=False)
 class PassThroughFit:
     market: Market
+    delays: Ints
     slopes: Floats
     """Shape (spans, delays, drivers + 1); the last is the constant."""
     persistence: Floats
@@ -33,7 +33,7 @@ class PassThroughFit:
     def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
         past = self.market.past(sample)
         future = past[-1, 1:] + self.market.departures(sample, driver_paths)
-        costs = _delayed(np.vstack([past[-2 - _DELAYS.max() :, 1:], future]))
+        costs = _delayed(np.vstack([past[-2 - self.delays.max() :, 1:], future]), self.delays)
         explained = np.matvec(costs, self.slopes)
         gaps = list(np.moveaxis(past[-2:, 0] - explained[..., :2], -1, 0))
         last, before = np.moveaxis(self.persistence, -1, 0)
@@ -43,26 +43,36 @@ class PassThroughFit:
         return self.market.complete(sample, levels[2:] - past[-1, 0])
 
 
+@dataclass(frozen=True, kw_only=True)
 class PassThrough(Member):
     name = "pass_through"
-    standing = (3.2, 0.1)
+    standing = PRIORS[name]
     uses_drivers = True
     min_months = 36
+
+    spans: Spans = (120, 180, 360)
+    max_delay: Annotated[int, Field(ge=1, le=6)] = 3
+    """Costs reach the price after one month, two, and so on up to this."""
+    freedom: PositiveFloat = 1.0
+    """The prior deviation of the slope on a driver that moves exactly as the price does."""
+    rounds: PositiveInt = 2
+    """Of Cochrane and Orcutt's alternation between the slopes and the errors' persistence."""
 
     def fit(self, sample: Sample, tuning: None) -> PassThroughFit:
         market = market_of(sample)
         past = market.past(sample)
-        penalty = np.diag(np.append((_PRIOR * market.relevance[0, 1:]) ** -2, 1e-9))
-        fits = [_fit_span(past[-span:], penalty) for span in _SPANS]
-        return PassThroughFit(market, *map(np.array, zip(*fits, strict=True)))
+        penalty = np.diag(np.append((self.freedom * market.relevance[0, 1:]) ** -2, 1e-9))
+        delays = np.arange(1, self.max_delay + 1)
+        fits = [_fit_span(past[-span:], penalty, delays, self.rounds) for span in self.spans]
+        return PassThroughFit(market, delays, *map(np.array, zip(*fits, strict=True)))
 
 
-def _fit_span(levels: Floats, penalty: Floats) -> tuple[Floats, Floats]:
+def _fit_span(levels: Floats, penalty: Floats, delays: Ints, rounds: int) -> tuple[Floats, Floats]:
     """Cochrane-Orcutt rounds, for every delay at once."""
-    price, costs = levels[_DELAYS.max() :, 0], _delayed(levels[:, 1:])
+    price, costs = levels[delays.max() :, 0], _delayed(levels[:, 1:], delays)
     joint = np.dstack([costs, np.broadcast_to(price, costs.shape[:2])])
-    persistence = np.tile([0.9, 0.0], (len(_DELAYS), 1))
-    for _ in range(_ROUNDS):
+    persistence = np.tile([0.9, 0.0], (len(delays), 1))
+    for _ in range(rounds):
         last, before = persistence.T[..., None, None]
         whitened = joint[:, 2:] - last * joint[:, 1:-1] - before * joint[:, :-2]
         gram = whitened.mT @ whitened
@@ -76,7 +86,7 @@ def _fit_span(levels: Floats, penalty: Floats) -> tuple[Floats, Floats]:
     return slopes, persistence
 
 
-def _delayed(drivers: Floats) -> Floats:
+def _delayed(drivers: Floats, delays: Ints) -> Floats:
     """Shape (delays, n - longest delay, drivers + 1), with a last column of ones."""
-    rows = np.arange(_DELAYS.max(), len(drivers)) - _DELAYS[:, None]
+    rows = np.arange(delays.max(), len(drivers)) - delays[:, None]
     return np.column_stack([drivers, np.ones(len(drivers))])[rows]
