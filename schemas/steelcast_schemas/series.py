@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
@@ -76,8 +77,13 @@ class FileSeries(PublishedSeries, ReadOptions):
     path: str = Field(min_length=1, description="The file, relative to the workspace or absolute.")
     column: str | None = Field(None, description="Its column, if it has several.")
 
+    @property
+    def file_name(self) -> str:
+        """Without its folders, which are nobody else's business."""
+        return PureWindowsPath(self.path).name  # It splits at either kind of slash.
+
     def describe(self) -> str:
-        return f"{self.path}, column {self.column}" if self.column else self.path
+        return f"{self.file_name}, column {self.column}" if self.column else self.file_name
 
 
 class SimulatedSeries(PublishedSeries):

@@ -2,10 +2,9 @@
 
 from datetime import date
 
-import numpy as np
 import pandas as pd
 
-from steelcast.data.vintages import as_months, ordinals
+from steelcast.data.vintages import standing
 
 _IDENTITY = ["period", "known_at"]
 
@@ -45,13 +44,3 @@ def new_rows(stored: pd.DataFrame, fetched: pd.DataFrame, as_of: date) -> pd.Dat
     )
     rows = pd.concat([released, undated.astype(stored.dtypes)], ignore_index=True)
     return rows.drop_duplicates(_IDENTITY, keep="last")
-
-
-def standing(observations: pd.DataFrame) -> "pd.Series[float]":
-    """One series by month, as last known."""
-    months = ordinals(observations["period"])
-    order = np.lexsort((observations["known_at"].to_numpy(), months))
-    values = observations["value"].to_numpy(float)
-    newest = order[np.diff(months[order], append=np.inf) > 0]
-    newest = newest[~np.isnan(values[newest])]
-    return pd.Series(values[newest], as_months(months[newest]).rename("period"), name="value")

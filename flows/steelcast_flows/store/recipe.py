@@ -1,15 +1,18 @@
 """The settings behind one target's forecast, as the ledger records them."""
 
+from collections.abc import Mapping
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
 from steelcast.data.derived import add_derived
+from steelcast.data.vintages import assumed_observations, standing
 from steelcast_flows.store.inputs import ArchiveInputs
+from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.section import Section
-from steelcast_schemas.series import DerivedSeries, with_inputs
+from steelcast_schemas.series import DerivedSeries, FileSeries, with_inputs
 from steelcast_schemas.settings import Settings
 
 
@@ -21,6 +24,12 @@ class Recipe(Section):
     drivers: tuple[str, ...]
     archived: tuple[str, ...]
     """The series to read from the archive."""
+    own: dict[str, int] | None = None
+    """Those of them that are the user's own files, each with its delay in days.
+
+    A change in such a file corrects the past, while a publisher's revision is news of its day.
+    None reads every series as it was recorded, as the first release did.
+    """
     derived: dict[str, DerivedSeries]
     max_age: dict[str, int]
     run_days: tuple[int, ...]
@@ -40,19 +49,50 @@ class Recipe(Section):
             series=block.series,
             drivers=block.drivers,
             archived=tuple(sorted(set(names) - derived.keys())),
+            own={
+                name: series.delay_days
+                for name in sorted(names)
+                if isinstance(series := settings.series[name], FileSeries)
+            },
             derived=derived,
             max_age={name: settings.series[name].max_age for name in block.drivers},
             run_days=tuple(sorted(set(settings.schedule.days))),
             model=settings.model,
         )
 
+    def matches(self, recorded: Mapping[str, Any]) -> bool:
+        """Whether a recipe in the ledger means the same, whatever keys have been added since."""
+        try:
+            other = self.parse(recorded)
+        except SteelcastError:
+            return False
+        return other == (self.as_recorded() if other.own is None else self)
+
+    def as_recorded(self) -> Self:
+        """The recipe whose inputs show what was really known when, mistakes included."""
+        return self.model_copy(update={"own": None})
+
     def inputs(
         self, archived: pd.DataFrame, as_of: date, origin: pd.Period | None = None
     ) -> ArchiveInputs:
         """What a forecast on that date may use. With `origin`, later prices are withheld."""
-        rows = add_derived(archived, self.derived)
+        rows = add_derived(self._corrected(archived, as_of), self.derived)
         prices = rows[rows["series"] == self.series].assign(series=self.target)
         if origin is not None:
             prices = prices[prices["period"] <= origin]
         rows = pd.concat([prices, rows[rows["series"].isin(self.drivers)]], ignore_index=True)
         return ArchiveInputs(rows, self.target, self.drivers, as_of, self.run_days, self.max_age)
+
+    def _corrected(self, archived: pd.DataFrame, as_of: date) -> pd.DataFrame:
+        """With the user's own series as a new workspace would take them in on that date."""
+        if not self.own:
+            return archived
+        replaced = archived["series"].isin(list(self.own))
+        replaced &= archived["known_at"] <= pd.Timestamp(as_of)
+        afresh = [
+            assumed_observations(
+                name, standing(archived[archived["series"] == name], as_of), delay, as_of
+            )
+            for name, delay in self.own.items()
+        ]
+        return pd.concat([*afresh, archived[~replaced]], ignore_index=True)

@@ -13,6 +13,7 @@ import pandas as pd
 from steelcast.arrays import Floats
 from steelcast.data.vintages import Vintages, as_months, ordinals
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.series import DerivedSeries, Series
 
 _CHAIN_BASE = 100.0
@@ -37,10 +38,12 @@ def _derive(name: str, recipe: DerivedSeries, inputs: list[pd.DataFrame]) -> pd.
     months = ordinals(rows["period"])
     first, last = int(months.min()), int(months.max())
     if recipe.operation == "splice" and not inputs[0]["period"].isin(inputs[1]["period"]).any():
-        raise SteelcastError(
-            f"'{name}' cannot be spliced: {' and '.join(recipe.inputs)} have no month in common. "
+        words = (
+            "'{subject}' cannot be spliced: {old} and {new} have no month in common. "
             "Extend one of them until they overlap."
         )
+        old, new = recipe.inputs
+        raise SteelcastError(Notice("no_overlap", words, subject=name, old=old, new=new))
     vintages = [Vintages.from_observations(one) for one in inputs]
     assumed = rows.groupby(rows["known_at"].dt.normalize())["assumed"].any()
     days = assumed.index.to_numpy("datetime64[D]").astype(np.int64)

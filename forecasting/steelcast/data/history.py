@@ -1,7 +1,7 @@
 """A target and its drivers through time, which hands out one snapshot per origin."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Self
@@ -11,8 +11,16 @@ import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast.data.snapshot import LONGEST, Snapshot, fill_snapshot
-from steelcast.data.vintages import Vintages, as_months, day_number, ordinals, rebase_factor
+from steelcast.data.vintages import (
+    Vintages,
+    as_months,
+    day_number,
+    last_days,
+    ordinals,
+    rebase_factor,
+)
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 
 _DEFAULT_MAX_AGE = 12
 _EPOCH = date(1970, 1, 1)
@@ -23,12 +31,11 @@ class History:
     target: str
     series: Mapping[str, Vintages]
     times: Mapping[int, int]
-    """For each origin's ordinal, in order, the time at which its snapshot is taken."""
+    """For each origin's ordinal, in order, the number of the day on which its snapshot is taken."""
     max_age: Mapping[str, int]
-    dated: bool
-    """Whether times are days, as in an archive, or months, as in a plain table."""
-    late_advice: Mapping[str, str] = field(default_factory=dict)
-    notices: tuple[str, ...] = ()
+    without_delay: frozenset[str] = frozenset()
+    """A table's drivers that count as known with their row, for want of a declared delay."""
+    notices: tuple[Notice, ...] = ()
 
     @classmethod
     def from_table(
@@ -49,24 +56,24 @@ class History:
                 )
         months = ordinals(table.index)
         series = {
-            name: Vintages.of(months, table[name].to_numpy(float), months + delays.get(name, 0))
+            name: Vintages.of(
+                months, table[name].to_numpy(float), last_days(months + delays.get(name, 0))
+            )
             for name in (target, *drivers)
         }
-        times = {month: month for month in series[target].months.tolist()}
+        times = dict(
+            zip(series[target].months.tolist(), series[target].known.tolist(), strict=True)
+        )
         max_age = {name: _DEFAULT_MAX_AGE + delays.get(name, 0) for name in drivers}
-        advice = {
-            name: " If it always comes late, say so with --delay "
-            f"{name.replace('{', '{{').replace('}', '}}')}={{months}}."
-            for name in drivers
-            if name not in delays
-        }
         end, notices = table[target].last_valid_index(), []
         if end is not None and end != (last := table[list(series)].last_valid_index()):
-            notices.append(
-                f"{target} ends in {end!s}, so forecasts start there. The drivers run to {last!s}, "
+            words = (
+                "{subject} ends in {end}, so forecasts start there. The drivers run to {last}, "
                 "but their later values are not used."
             )
-        return cls(target, series, times, max_age, False, advice, tuple(notices))
+            notices.append(Notice("target_ends_early", words, subject=target, end=end, last=last))
+        without_delay = frozenset(drivers).difference(delays)
+        return cls(target, series, times, max_age, without_delay, tuple(notices))
 
     @classmethod
     def from_archive(
@@ -86,25 +93,24 @@ class History:
             for name in (target, *drivers)
         }
         ages = {name: (max_age or {}).get(name, _DEFAULT_MAX_AGE) for name in drivers}
-        return cls(target, series, _origin_days(series[target], as_of, run_days), ages, dated=True)
+        return cls(target, series, _origin_days(series[target], as_of, run_days), ages)
 
     def __post_init__(self) -> None:
         if not self.times:
-            raise SteelcastError(f"No value of '{self.target}' is known. Check the target's data.")
+            words = "No value of '{subject}' is known. Check the target's data."
+            raise SteelcastError(Notice("no_values", words, subject=self.target))
 
     @property
     def origins(self) -> pd.PeriodIndex:
         return as_months(np.array(list(self.times)))
 
     def date_of(self, origin: pd.Period) -> date:
-        if self.dated:
-            return _EPOCH + timedelta(days=self.times[origin.ordinal])
-        return origin.end_time.date()
+        return _EPOCH + timedelta(days=self.times[origin.ordinal])
 
     def snapshot(self, origin: pd.Period) -> Snapshot:
-        time, first = self.times[origin.ordinal], self._first_month
-        known = {name: rows.at(time, first, origin.ordinal) for name, rows in self.series.items()}
-        return fill_snapshot(origin, self.target, known, self.max_age, self.late_advice)
+        day, first = self.times[origin.ordinal], self._first_month
+        known = {name: rows.at(day, first, origin.ordinal) for name, rows in self.series.items()}
+        return fill_snapshot(origin, self.target, known, self.max_age, self.without_delay)
 
     def prices(self) -> "pd.Series[float]":
         """The target as last known. For display only."""
@@ -113,10 +119,14 @@ class History:
 
     def outcomes(self, origin: pd.Period, horizon: int) -> Floats:
         """What followed an origin, as last known but on that origin's base. For scoring only."""
-        month, first = origin.ordinal, self._first_month
-        then = self.series[self.target].at(self.times[month], first, month)
-        now = np.append(self._latest, np.full(horizon, np.nan))
-        return now[len(then) :][:horizon] / rebase_factor(then, now[: len(then)])
+        following = self._latest[origin.ordinal - self._first_month + 1 :]
+        return np.append(following, np.full(horizon, np.nan))[:horizon] / self.base_factor(origin)
+
+    def base_factor(self, origin: pd.Period) -> float:
+        """What puts an origin's prices on today's base: 1, unless the target was rebased since."""
+        month = origin.ordinal
+        then = self.series[self.target].at(self.times[month], self._first_month, month)
+        return rebase_factor(then, self._latest[: len(then)])
 
     @cached_property
     def _latest(self) -> Floats:
@@ -139,7 +149,7 @@ def _origin_days(prices: Vintages, as_of: date, run_days: Sequence[int]) -> dict
     released = prices.known[first_rows]
     # A month that arrived after a later one was never the newest, so it was never an origin.
     in_turn = released <= np.minimum.accumulate(released[::-1])[::-1]
-    standing = prices.months[prices.superseded > today]
+    standing = prices.months[prices.stand_on(today)]
     if not len(standing):
         return {}
     newest = int(standing.max())

@@ -1,20 +1,39 @@
 """What was known at one origin, with its gaps filled from that knowledge alone."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats, Mask
+from steelcast_schemas.notices import Notice, Option, Severity
 
 # Thirty years: older months describe another industry, and would only cost time.
 LONGEST = 360
 # Fewer months cannot show whether a driver matters.
 _ENOUGH_DRIVER_MONTHS = 60
 _SLIGHTLY_LATE = 2
+_RECENT_MONTHS = 12
+
+_WORDS = {
+    "driver_too_young": "{subject} was left out: it has too little history.",
+    "driver_too_old": "{subject} ends in {end}, over {limit} months back, and was left out.",
+    "driver_carried": "{subject} ends in {end}; its last value was carried to {origin}.",
+    "driver_without_delay": (
+        "{subject} ends in {end}; its last value was carried to {origin}. If it always comes "
+        "late, say so with {option} {subject}={months}."
+    ),
+    "driver_begins_late": "{subject} begins in {start}, and counts as unchanged before that.",
+    "quarterly": "{subject} is quarterly; the months between its values were interpolated.",
+    "gap": "{subject} has no value for {latest}; it was interpolated.",
+    "gaps": "{subject} lacks {count} months, the latest {latest}; they were interpolated.",
+}
+
+Remark = Callable[[], Notice]
+"""A notice that is not yet in words. A backtest makes thousands, and few are ever read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +48,11 @@ class Snapshot:
     drivers: Floats
     """Shape (n, k). Before its first month, a driver repeats its first value."""
     driver_names: tuple[str, ...]
-    notices: tuple[str, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return tuple(remark() for remark in self.remarks)
 
     @property
     def months(self) -> pd.PeriodIndex:
@@ -49,7 +72,7 @@ def fill_snapshot(
     target_name: str,
     known: Mapping[str, Floats],
     max_age: Mapping[str, int],
-    late_advice: Mapping[str, str],
+    without_delay: Collection[str],
 ) -> Snapshot:
     """Interpolate gaps, carry late drivers forward and drop unusable ones, saying so each time.
 
@@ -57,7 +80,7 @@ def fill_snapshot(
     """
     first = int(np.argmax(~np.isnan(known[target_name])))
     target = known[target_name][first:]
-    notices = _gap_notices(target_name, target, origin)
+    remarks = _gaps(target_name, target, origin, if_recent="notable")
     drivers: dict[str, Floats] = {}
     for name, whole in known.items():
         if name == target_name:
@@ -65,19 +88,20 @@ def fill_snapshot(
         values = whole[first:]
         seen = np.flatnonzero(~np.isnan(values))
         if not len(seen) or len(values) - seen[0] < min(_ENOUGH_DRIVER_MONTHS, len(values) // 2):
-            notices.append(f"{name} was left out: it has too little history.")
+            remarks.append(_remark("driver_too_young", "notable", name))
             continue
         if age := len(values) - 1 - int(seen[-1]):
-            ending = f"{name} ends in {_month(origin, age)}"
-            if age > max_age[name]:
-                notices.append(f"{ending}, over {max_age[name]} months back, and was left out.")
+            end = _month(origin, age)
+            if age > (limit := max_age[name]):
+                remarks.append(_remark("driver_too_old", "notable", name, end=end, limit=limit))
                 continue
-            advice = late_advice.get(name, "").format(months=age)
-            notices.append(f"{ending}; its last value was carried to {_month(origin, 0)}.{advice}")
+            kind = "driver_without_delay" if name in without_delay else "driver_carried"
+            carried = {"end": end, "origin": origin, "months": age, "option": Option("delay")}
+            remarks.append(_remark(kind, "routine", name, **carried))
         if (months := len(values) - int(seen[0])) < min(len(values) - _SLIGHTLY_LATE, LONGEST):
             began = _month(origin, months - 1)
-            notices.append(f"{name} begins in {began}, and counts as unchanged before that.")
-        notices += _gap_notices(name, values, origin)
+            remarks.append(_remark("driver_begins_late", "routine", name, start=began))
+        remarks += _gaps(name, values, origin, if_recent="routine")
         drivers[name] = _interpolate(values)
     return Snapshot(
         origin=origin,
@@ -85,7 +109,7 @@ def fill_snapshot(
         observed=~np.isnan(target),
         drivers=np.array(list(drivers.values())).reshape(len(drivers), len(target)).T,
         driver_names=tuple(drivers),
-        notices=tuple(notices),
+        remarks=tuple(remarks),
     )
 
 
@@ -94,18 +118,22 @@ def _interpolate(values: Floats) -> Floats:
     return np.interp(np.arange(len(values)), seen, values[seen])
 
 
-def _gap_notices(name: str, values: Floats, origin: pd.Period) -> list[str]:
+def _gaps(name: str, values: Floats, origin: pd.Period, if_recent: Severity) -> list[Remark]:
     seen = np.flatnonzero(~np.isnan(values))
     missing = seen[-1] - seen[0] + 1 - len(seen)
     if not missing:
         return []
     steps = np.diff(seen)
     if len(steps) > 1 and (steps == 3).all():
-        return [f"{name} is quarterly; the months between its values were interpolated."]
-    latest = _month(origin, len(values) - int(seen[1:][steps > 1][-1]))
-    if missing == 1:
-        return [f"{name} has no value for {latest}; it was interpolated."]
-    return [f"{name} lacks {missing} months, the latest {latest}; they were interpolated."]
+        return [_remark("quarterly", if_recent, name)]
+    back = len(values) - int(seen[1:][steps > 1][-1])
+    severity = if_recent if back <= _RECENT_MONTHS else "routine"
+    kind = "gap" if missing == 1 else "gaps"
+    return [_remark(kind, severity, name, count=missing, latest=_month(origin, back))]
+
+
+def _remark(kind: str, severity: Severity, name: str, **values: object) -> Remark:
+    return partial(Notice, kind, _WORDS[kind], severity, name, **values)
 
 
 def _month(origin: pd.Period, months_back: int) -> str:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from steelcast.arrays import Floats, Ints
+from steelcast.arrays import Floats, Ints, Mask
 
 _NEVER = np.iinfo(np.int64).max
 _SMALLEST_REBASE = 0.01
@@ -15,9 +15,9 @@ _SMALLEST_REBASE = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Vintages:
-    """Row i gives `values[i]` for `months[i]` from time `known[i]` until `superseded[i]`.
+    """Row i gives `values[i]` for `months[i]` from day `known[i]` until `superseded[i]`.
 
-    Months are ordinals. Time is counted in days for an archive and in months for a plain table.
+    Months and days are both counted from the start of 1970.
     """
 
     months: Ints
@@ -27,7 +27,7 @@ class Vintages:
 
     @classmethod
     def of(cls, months: Ints, values: Floats, known: Ints) -> Self:
-        """Of two rows for one month and time, the later row stands."""
+        """Of two rows for one month and day, the later row stands."""
         order = np.lexsort((known, months))
         months, values, known = months[order], values[order], known[order]
         superseded = np.full(len(months), _NEVER)
@@ -40,10 +40,13 @@ class Vintages:
         days = rows["known_at"].to_numpy("datetime64[D]").astype(np.int64)
         return cls.of(ordinals(rows["period"]), rows["value"].to_numpy(float), days)
 
-    def at(self, time: int, first: int, last: int) -> Floats:
-        """The months `first` to `last` as they stood at `time`, NaN where unknown."""
-        visible = (self.known <= time) & (time < self.superseded)
-        visible &= (first <= self.months) & (self.months <= last)
+    def stand_on(self, day: int) -> Mask:
+        """Which rows were the latest word on that day."""
+        return (self.known <= day) & (day < self.superseded)
+
+    def at(self, day: int, first: int, last: int) -> Floats:
+        """The months `first` to `last` as they stood on `day`, NaN where unknown."""
+        visible = self.stand_on(day) & (first <= self.months) & (self.months <= last)
         values = np.full(last - first + 1, np.nan)
         values[self.months[visible] - first] = self.values[visible]
         return values
@@ -60,6 +63,37 @@ def as_months(month_ordinals: Ints) -> pd.PeriodIndex:
 
 def day_number(day: date) -> int:
     return int(np.datetime64(day, "D").astype(np.int64))
+
+
+def last_days(month_ordinals: Ints) -> Ints:
+    """The day number of each month's last day."""
+    following = (month_ordinals + 1).astype("datetime64[M]")
+    return following.astype("datetime64[D]").astype(np.int64) - 1
+
+
+def standing(observations: pd.DataFrame, day: date | None = None) -> "pd.Series[float]":
+    """One series by month, as it stood on `day` or else as last known."""
+    rows = Vintages.from_observations(observations)
+    latest = rows.stand_on(day_number(day or date.max))
+    months = as_months(rows.months[latest]).rename("period")
+    return pd.Series(rows.values[latest], months, name="value")
+
+
+def assumed_observations(
+    name: str, values: "pd.Series[float]", delay_days: int, seen: date
+) -> pd.DataFrame:
+    """Values without release dates: each is known after its delay, and no later than `seen`."""
+    months = ordinals(values.index)
+    days = np.minimum(last_days(months) + delay_days, day_number(seen))
+    return pd.DataFrame(
+        {
+            "series": name,
+            "period": as_months(months),
+            "value": values.to_numpy(float),
+            "known_at": days.astype("datetime64[D]").astype("datetime64[ns]"),
+            "assumed": True,
+        }
+    )
 
 
 def as_known(observations: pd.DataFrame, day: date) -> pd.DataFrame:
