@@ -11,6 +11,7 @@ from steelcast.data.snapshot import LONGEST, Snapshot
 from steelcast.estimators.decomposition import trendiness
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import MAX_HORIZON, Transform
+from steelcast_schemas.notices import Notice, Option
 
 HORIZONS = np.arange(1, MAX_HORIZON + 1)
 
@@ -27,13 +28,23 @@ class Sample:
     origin: int
     """The ordinal of the last month; `origin % 12` is 0 in January."""
 
+    def __post_init__(self) -> None:
+        for name in ("y", "observed", "x", "logged"):
+            object.__setattr__(self, name, _read_only(getattr(self, name)))
+
     @classmethod
     def of(cls, snapshot: Snapshot, transform: Transform, logged: Mask | None = None) -> Self:
         if transform == "log" and (snapshot.target <= 0).any():
             row = int(np.argmax((snapshot.target <= 0) & snapshot.observed))
             raise SteelcastError(
-                f"The price for {snapshot.months[row]} is {snapshot.target[row]:g}, which has no "
-                "logarithm. Correct it, or set the transform to none (--transform none)."
+                Notice(
+                    "no_logarithm",
+                    "The price for {month} is {price:g}, which has no "
+                    "logarithm. Correct it, or set the transform to none ({option} none).",
+                    month=snapshot.months[row],
+                    price=snapshot.target[row],
+                    option=Option("transform"),
+                )
             )
         drivers = snapshot.drivers[-LONGEST:]
         if logged is None:
@@ -58,12 +69,19 @@ class Sample:
     @cached_property
     def series(self) -> Floats:
         """Shape (n, 1 + k): the target beside its drivers."""
-        return np.column_stack([self.y, self.x])
+        return _read_only(np.column_stack([self.y, self.x]))
 
     @cached_property
     def driver_paths(self) -> Floats:
         """Where the drivers go unless a scenario says otherwise, shape (24, k)."""
-        return np.tile(self.x[-1], (MAX_HORIZON, 1))
+        return _read_only(np.tile(self.x[-1], (MAX_HORIZON, 1)))
+
+
+def _read_only(values: Floats) -> Floats:
+    """Members share a sample, so none may write to it."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
 
 
 def to_model_scale(prices: Floats, transform: Transform) -> Floats:

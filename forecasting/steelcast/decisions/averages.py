@@ -11,10 +11,10 @@ from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money
 from steelcast.decisions.paths import QUANTILES, joint_paths
 from steelcast.decisions.periods import Tonnes, purchase_plan
 from steelcast.engine.combination import PUBLISHED
-from steelcast.evaluation.skill import skill
 from steelcast.fitted import FittedForecast
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
+from steelcast_schemas.notices import Notice
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class BudgetResult:
     """`month, tonnes, known, forecast, lo80, hi80, lo95, hi95`. A known month has no range."""
     averages: Floats
     """Equally likely values of the average price."""
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
     def probability_above(self, budget: float) -> float:
         return probability_above(self.averages, budget)
@@ -114,24 +114,31 @@ def assess_budget(
     months.insert(0, "known", plan.index <= outlook.origin)
     if tonnes is not None:
         months.insert(0, "tonnes", plan)
-    notices = (*_notices(outlook, plan, budget, averages), *money.assumptions())
+    notices = (*_notices(outlook, plan, budget, averages, money), *money.assumptions())
     return BudgetResult(
         pd.DataFrame([summary]), months.rename_axis("month").reset_index(), averages, notices
     )
 
 
 def _notices(
-    outlook: FittedForecast, plan: pd.Series, budget: float | None, averages: Floats
-) -> list[str]:
+    outlook: FittedForecast, plan: pd.Series, budget: float | None, averages: Floats, money: Money
+) -> list[Notice]:
     notices, average = list(outlook.notices), np.median(averages)
     if known := int((plan.index <= outlook.origin).sum()):
-        notices.append(f"Months already known count at their actual price: {known} of {len(plan)}.")
+        words = (
+            "Months already known count at the series' value, restated: {known} of {months}."
+            if money.converts
+            else "Months already known count at their actual price: {known} of {months}."
+        )
+        notices.append(Notice("months_known", words, known=known, months=len(plan)))
     if budget is not None and average > 0 and not average / 3 < budget < 3 * average:
-        notices.append(
+        words = (
             "The budget is far from the price. It is read as a price per tonne, in the unit of "
             "the results, and not as a total."
         )
+        notices.append(Notice("budget_far_from_price", words, "serious"))
     far_ahead = plan.index[-1] >= outlook.origin + 12
     if budget is not None and far_ahead and probability_above(averages, budget) < 0.1:
-        notices.append("In backtests on metal prices, small chances this far ahead were too low.")
-    return [*notices, skill(outlook.backtest.table).sentence]
+        words = "In backtests on metal prices, small chances this far ahead were too low."
+        notices.append(Notice("small_chance", words))
+    return [*notices, Notice.of(outlook.evaluation.skill.sentence)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 
 FORECAST_COLUMNS = ["forecast", "lo80", "hi80", "lo95", "hi95"]
 
@@ -47,19 +48,19 @@ class Money:
             )
         return self.price / latest * (self.rate or 1.0)
 
-    def assumptions(self) -> tuple[str, ...]:
+    def assumptions(self) -> tuple[Notice, ...]:
         """What the conversion takes for granted."""
-        sentences = []
+        notices = []
         if self.price is not None:
-            sentences.append(
-                f"Your price of {self.price:,.10g} is assumed to move in proportion to the series."
-            )
+            words = "Your price of {price:,.10g} is assumed to move in proportion to the series."
+            notices.append(Notice("rescaled", words, price=float(self.price)))
         if self.rate is not None:
-            sentences.append(
-                f"Converted at a fixed rate of {self.rate:,.10g}: "
+            words = (
+                "Converted at a fixed rate of {rate:,.10g}: "
                 "the ranges do not include exchange rate risk."
             )
-        return tuple(sentences)
+            notices.append(Notice("fixed_rate", words, rate=float(self.rate)))
+        return tuple(notices)
 
 
 UNCONVERTED = Money()

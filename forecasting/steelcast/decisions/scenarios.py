@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from steelcast.fitted import FittedForecast
 from steelcast.sample import Sample, moved, to_model_scale
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold, resolve
+from steelcast_schemas.notices import Notice, Option
 
 BASELINE = "baseline"
 
@@ -34,7 +36,7 @@ class ScenarioResult:
     weight on members that do not respond to its path, and how that path leaves history, if so."""
     paths: pd.DataFrame
     """Every driver's path, named or implied, by scenario and month."""
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def run_scenarios(
@@ -61,10 +63,11 @@ def run_scenarios(
             drivers.append((name, driver, _ignoring_weight(outlook, driver), beyond))
         notices += _implied_moves(name, paths[name].drop(columns=named.columns), paths[BASELINE])
         if changes and np.allclose(table["forecast"], baseline["forecast"], _SLIGHT, atol=0):
-            notices.append(
-                f"'{name}' changes the forecast by less than {_SLIGHT:.1%}: the move is small, or "
+            words = (
+                "'{subject}' changes the forecast by less than {share:.1%}: the move is small, or "
                 "the models find little link between it and the price."
             )
+            notices.append(Notice("slight_effect", words, subject=name, share=_SLIGHT))
 
     table = in_money(pd.concat(tables, ignore_index=True), money.factor(outlook.prices.iloc[-1]))
     table["difference"] = table["forecast"] - table.groupby("month")["forecast"].transform("first")
@@ -80,7 +83,13 @@ def _named_paths(
 ) -> pd.DataFrame:
     names = outlook.snapshot.driver_names
     if changes and not names:
-        raise SteelcastError("The forecast uses no drivers. Add the ones to move, with --drivers.")
+        raise SteelcastError(
+            Notice(
+                "no_drivers",
+                "The forecast uses no drivers. Add the ones to move, with {option}.",
+                option=Option("drivers"),
+            )
+        )
     months = pd.PeriodIndex(outlook.driver_paths().index)
     paths = {}
     for typed, change in changes.items():
@@ -113,28 +122,45 @@ def _ignoring_weight(outlook: FittedForecast, driver: str) -> float:
     return float(weights.drop(list(outlook.followers[driver])).sum() / weights.sum())
 
 
-def _implied_moves(scenario: str, implied: pd.DataFrame, baseline: pd.DataFrame) -> Iterator[str]:
+def _implied_moves(
+    scenario: str, implied: pd.DataFrame, baseline: pd.DataFrame
+) -> Iterator[Notice]:
     moves = []
     for driver in implied.columns:
         level = baseline[driver].iloc[0]
         move = max(implied[driver] - baseline[driver], key=abs)
         if abs(move) > _SLIGHT * abs(level):
-            moves.append(f"{driver} {move / level:+.1%}" if level > 0 else f"{driver} {move:+.3g}")
+            words = "{subject} {move:+.1%}" if level > 0 else "{subject} {move:+.3g}"
+            size = move / level if level > 0 else move
+            moves.append(Notice("implied_move", words, subject=driver, move=size))
     if moves:
-        yield (
-            f"In '{scenario}', the other drivers follow as they have in the past: "
-            f"{', '.join(moves)}. To hold one still, name it with +0%."
+        listed = reduce(
+            lambda head, last: Notice("list", "{head}, {last}", head=head, last=last), moves
+        )
+        yield Notice(
+            "implied_moves",
+            "In '{subject}', the other drivers follow as they have in the past: "
+            "{moves}. To hold one still, name it with +0%.",
+            subject=scenario,
+            moves=listed,
         )
 
 
-def _cautions(moves: pd.DataFrame) -> Iterator[str]:
+def _cautions(moves: pd.DataFrame) -> Iterator[Notice]:
     for driver, weight in moves.groupby("driver", sort=False)["ignoring_weight"].first().items():
-        damped = ", so its effect may be understated" if weight else ""
-        yield f"{weight:.0%} of the weight is on members that ignore {driver}'s path{damped}."
+        words = "{weight:.0%} of the weight is on members that ignore {subject}'s path"
+        words += ", so its effect may be understated." if weight else "."
+        yield Notice("path_ignored", words, subject=str(driver), weight=weight)
     for move in moves[moves["beyond_history"] != ""].itertuples():
-        yield (
-            f"In '{move.scenario}', {move.driver} {move.beyond_history} than at any time in the "
-            "data. That is outside the history that the models learnt from."
+        yield Notice(
+            "beyond_history",
+            "In '{subject}', {driver} {how} than at any time in the "
+            "data. That is outside the history that the models learnt from.",
+            "serious",
+            str(move.scenario),
+            driver=move.driver,
+            how=move.beyond_history,
         )
     if len(moves):
-        yield "A scenario follows past association, not cause. Ranges keep the baseline's width."
+        words = "A scenario follows past association, not cause. Ranges keep the baseline's width."
+        yield Notice("association", words)

@@ -5,13 +5,16 @@ faster than a general library's loop, and a backtest trains over a hundred of th
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from steelcast.arrays import Floats
 
 _LEARNING_RATE = 0.03
 _MOMENTUM, _SMOOTHING = 0.9, 0.99
+_Real = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)
@@ -67,12 +70,7 @@ def train_perceptron(
     outer = weights[split:].reshape(starts, len(y), hidden)
     mean, square = np.zeros_like(weights), np.zeros_like(weights)
     for step in range(1, steps + 1):
-        units = np.tanh(inner @ x).reshape(starts, hidden, -1)
-        error = (outer @ units - y) * row_weight
-        back = (outer.transpose(0, 2, 1) @ error) * (1 - units * units)
-        by_inner = back.reshape(starts * hidden, -1) @ x.T
-        by_outer = error @ units.transpose(0, 2, 1)
-        gradient = np.concatenate([by_inner.ravel(), by_outer.ravel()]) + penalty * weights
+        gradient = error_gradient(inner, outer, x, y, row_weight) + penalty * weights
         mean += (1 - _MOMENTUM) * (gradient - mean)
         square += (1 - _SMOOTHING) * (gradient * gradient - square)
         rate = _LEARNING_RATE * (1 - _SMOOTHING**step) ** 0.5 / (1 - _MOMENTUM**step)
@@ -80,3 +78,17 @@ def train_perceptron(
 
     averaged = outer.astype(float).transpose(0, 2, 1).reshape(starts * hidden, *outputs.shape[1:])
     return Perceptron(centre, spread, inner.T.astype(float), averaged * size / starts, intercept)
+
+
+def error_gradient(inner: _Real, outer: _Real, x: _Real, y: _Real, row_weight: _Real) -> _Real:
+    """Of half the weighted squared error, summed over the starts: by `inner`, then by `outer`.
+
+    `inner` is (starts * hidden, k), `outer` (starts, outputs, hidden), `x` (k, n)
+    and `y` (outputs, n).
+    """
+    units = np.tanh(inner @ x).reshape(len(outer), -1, x.shape[1])
+    error = (outer @ units - y) * row_weight
+    back = (outer.transpose(0, 2, 1) @ error) * (1 - units * units)
+    by_inner = back.reshape(len(inner), -1) @ x.T
+    by_outer = error @ units.transpose(0, 2, 1)
+    return np.concatenate([by_inner.ravel(), by_outer.ravel()])
