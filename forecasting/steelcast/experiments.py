@@ -15,8 +15,7 @@ from steelcast.engine.backtesting import Progress, check_history, run_backtest
 from steelcast.engine.combination import PUBLISHED
 from steelcast.engine.refitting import Cache
 from steelcast.evaluation.accuracy import accuracy
-from steelcast.evaluation.comparison import holm
-from steelcast.evaluation.skill import versus
+from steelcast.evaluation.skill import FEWEST_ORIGINS, challengers
 from steelcast.models.registry import MEMBERS, chosen_members, member_names
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
@@ -31,8 +30,6 @@ VARIABLE = (
     *(name for name in ModelSettings.model_fields if name not in ("horizon", "parameters")),
 )
 LISTS = ("drivers", "members")
-_SIGNIFICANCE = 0.05
-_FEWEST_ORIGINS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +71,7 @@ class Experiment:
                 f"{1 - best['mape_ratio']:.1%} smaller (p = {best['holm_p']:.2g}{allowing})."
             )
         if (self.summary["verdict"] == "too early").any():
-            return f"It is too early to tell: the test needs {_FEWEST_ORIGINS} scored origins."
+            return f"It is too early to tell: the test needs {FEWEST_ORIGINS} scored origins."
         return f"No trial is clearly better than the current settings{allowing}. Keep them."
 
 
@@ -238,18 +235,6 @@ def _changed(settings: ModelSettings, change: Mapping[str, Any]) -> ModelSetting
 
 
 def _summary(table: pd.DataFrame) -> pd.DataFrame:
-    tests = versus(table, CURRENT).set_index("model")
-    # Turned round, so that below 1 and below 0 mean that the trial is better.
-    tests = tests.assign(mape_ratio=1 / tests["mape_ratio"], hln=0 - tests["hln"])
-    tests = tests[["mape_ratio", "hln", "hln_p"]].assign(holm_p=holm(tests["hln_p"]))
-    clear = tests["holm_p"] < _SIGNIFICANCE
-    identical = np.isclose(tests["mape_ratio"], 1, rtol=1e-9, atol=0)
-    too_early = np.full(len(tests), table["origin"].nunique() < _FEWEST_ORIGINS)
-    tests["verdict"] = np.select(
-        [identical, too_early, clear & (tests["hln"] < 0), clear],
-        ["identical", "too early", "better", "worse"],
-        "no clear difference",
-    )
-    summary = accuracy(table).join(tests, on="model")
+    summary = accuracy(table).join(challengers(table, CURRENT), on="model")
     summary = summary.fillna({"verdict": CURRENT, "mape_ratio": 1.0})
     return summary.rename(columns={"model": "trial"})

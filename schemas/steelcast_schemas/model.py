@@ -2,15 +2,7 @@
 
 from typing import Annotated, Any, Literal, Protocol, runtime_checkable
 
-from pydantic import (
-    Field,
-    PlainSerializer,
-    PlainValidator,
-    SerializationInfo,
-    SerializerFunctionWrapHandler,
-    field_validator,
-    model_serializer,
-)
+from pydantic import Field, PlainSerializer, PlainValidator, field_validator
 
 from steelcast_schemas.section import Section
 
@@ -78,13 +70,10 @@ class ModelSettings(Section):
     def _one_name_is_a_list(cls, members: Any) -> Any:
         return [members] if isinstance(members, str | MemberValue) else members
 
-    @model_serializer(mode="wrap")
-    def _with_members_whole(
-        self, dump: SerializerFunctionWrapHandler, info: SerializationInfo
-    ) -> Any:
+    def model_dump(self, **options: Any) -> dict[str, Any]:
         """In Python instances stay as they are, so that a dump parses again. JSON names them."""
-        fields = dump(self)
-        if self.members and "members" in fields and not info.mode_is_json():
+        fields = super().model_dump(**options)
+        if "members" in fields and options.get("mode") != "json":
             fields["members"] = self.members
         return fields
 

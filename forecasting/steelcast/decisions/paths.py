@@ -1,12 +1,17 @@
 """Joint price paths whose margins are the published monthly intervals.
 
-A Gaussian copula ties the months together. Its correlations come from the published forecast's
-own past errors; each month's distribution passes through that month's forecast and interval ends.
+Each month's distribution passes through that month's forecast and interval ends. A Student t
+copula ties the months together: its correlations come from the published forecast's own past
+errors, and its tails are as heavy as the intervals'. The paths are then close to elliptical, so
+averaging months narrows their range. Heavy-tailed months under a Gaussian copula would each bring
+their own outliers, and a quarter could be less certain than any of its months.
 """
+
+from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import chdtri, ndtri, stdtrit
 
 from steelcast.arrays import Floats
 from steelcast.engine.combination import PUBLISHED
@@ -15,7 +20,10 @@ from steelcast_schemas.model import ModelSettings
 
 QUANTILES = {"lo95": 0.025, "lo80": 0.1, "forecast": 0.5, "hi80": 0.9, "hi95": 0.975}
 PATHS = 10_000
-_SCORES = ndtri((np.arange(PATHS) + 0.5) / PATHS)
+_LEVELS = (np.arange(PATHS) + 0.5) / PATHS
+_KNOTS = np.array(list(QUANTILES.values()))
+# Degrees of freedom, from as good as normal to the heaviest tails.
+_FREEDOMS = np.geomspace(1000, 1, 100)
 # Overlapping errors say little, so a random walk's correlations count for this many origins.
 _PRIOR_ORIGINS = 24
 
@@ -31,14 +39,17 @@ def joint_paths(
     forecast = published[published["origin"] == origin].sort_values("horizon")
     correlation = error_correlation(_known_errors(published, origin, len(forecast), settings))
 
+    knots = to_model_scale(forecast[list(QUANTILES)].to_numpy(), settings.transform)
+    freedom = _freedom(knots)
+    scores, at, turbulence = _student(freedom)
     draws = np.random.default_rng(settings.seed).standard_normal((PATHS // 2, len(forecast)))
+    draws = draws * turbulence[:, None]
     draws = np.vstack([draws, -draws]) @ np.linalg.cholesky(correlation).T
 
     # The draws only order each month's quantiles, which leaves no sampling error in the margins.
     values = np.empty_like(draws)
-    knots = to_model_scale(forecast[list(QUANTILES)].to_numpy(), settings.transform)
     for month, order in enumerate(draws.T.argsort()):
-        values[order, month] = _quantiles(knots[month])
+        values[order, month] = _quantiles(knots[month], scores, at)
     prices = np.exp(values) if settings.transform == "log" else values
     return pd.DataFrame(prices, columns=pd.PeriodIndex(forecast["month"]))
 
@@ -75,9 +86,31 @@ def _known_errors(
     return errors.reindex(columns=range(1, horizons + 1)).dropna().to_numpy(dtype=float)
 
 
-def _quantiles(knots: Floats) -> Floats:
-    """A value for each path, rising linearly in normal scores between the knots and beyond them."""
-    at = ndtri(np.array(list(QUANTILES.values())))
-    piece = np.clip(np.searchsorted(at, _SCORES) - 1, 0, len(at) - 2)
+def _freedom(knots: Floats) -> float:
+    """That of the t whose 95% range is as many times its 80% range as in any of the months."""
+    outer, inner = knots[:, -1] - knots[:, 0], knots[:, -2] - knots[:, 1]
+    ratio = np.divide(outer, inner, out=np.ones_like(outer), where=inner > 0).max()
+    ratios = stdtrit(_FREEDOMS, _KNOTS[-1]) / stdtrit(_FREEDOMS, _KNOTS[-2])
+    return float(_FREEDOMS[np.abs(ratios - ratio).argmin()])
+
+
+@cache
+def _student(freedom: float) -> tuple[Floats, Floats, Floats]:
+    """The scores of the paths and of the knots, and the factor that all of a path's months share.
+
+    Nothing was measured beyond the 95% range, and a t's far tail would be absurd as a log price.
+    So from there the scores go on at their last slope, as a normal's do.
+    """
+    normal, within = ndtri(_LEVELS), _LEVELS.clip(_KNOTS[0], _KNOTS[-1])
+    near_end = _KNOTS[-1] - np.array([1e-4, 0])
+    slope = np.diff(stdtrit(freedom, near_end)) / np.diff(ndtri(near_end))
+    scores = stdtrit(freedom, within) + slope * (normal - ndtri(within))
+    turbulence = np.sqrt(freedom / chdtri(freedom, _LEVELS.reshape(-1, 2).mean(axis=1)))
+    return scores, stdtrit(freedom, _KNOTS), turbulence
+
+
+def _quantiles(knots: Floats, scores: Floats, at: Floats) -> Floats:
+    """A value for each path, rising linearly in its score between the knots and beyond them."""
+    piece = np.clip(np.searchsorted(at, scores) - 1, 0, len(at) - 2)
     slopes = np.diff(knots) / np.diff(at)
-    return np.asarray(knots[piece] + slopes[piece] * (_SCORES - at[piece]))
+    return np.asarray(knots[piece] + slopes[piece] * (scores - at[piece]))

@@ -87,3 +87,17 @@ def test_any_errors_give_a_valid_correlation_matrix(errors):
     correlation = error_correlation(errors)
     np.testing.assert_allclose(np.diag(correlation), 1)
     assert np.linalg.eigvalsh(correlation).min() > 0
+
+
+@pytest.mark.parametrize("outer_over_inner", [1.6, 1.9, 2.3, 3.0])
+def test_a_quarters_range_is_no_wider_than_its_months_however_heavy_their_tails(outer_over_inner):
+    prices = random_walk(120)
+    table = normal_forecasts(prices, [10] * 12)
+    inner = table["hi80"] - table["forecast"]
+    table["lo95"] = table["forecast"] - outer_over_inner * inner
+    table["hi95"] = table["forecast"] + outer_over_inner * inner
+    for quarter in range(4):
+        plan = NEXT_YEAR.iloc[3 * quarter : 3 * quarter + 3]
+        ends = ranges(average_prices(table, prices, plan, UNTRANSFORMED))
+        assert 0.8 < (ends["hi80"] - ends["lo80"]) / (2 * inner.max()) <= 1
+        assert 0.8 < (ends["hi95"] - ends["lo95"]) / (2 * outer_over_inner * inner.max()) <= 1
