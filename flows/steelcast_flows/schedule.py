@@ -1,12 +1,14 @@
 """The monthly flow on its schedule, on one machine. `prefect.yaml` is the same for a work pool."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import cast
 from uuid import UUID
 
 from steelcast_flows.export.terminal import say
-from steelcast_flows.runtime.ports import require_free
+from steelcast_flows.pipeline.failure import alerting, is_workspace
+from steelcast_flows.runtime.loopback import require_free
 from steelcast_flows.runtime.server import prefect_server
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
@@ -19,10 +21,15 @@ RETRIES = {
 }
 
 
-def serve_schedule(workspace: Workspace, port: int, from_files: Path | None = None) -> None:
+def serve_schedule(folder: Path, port: int, from_files: Path | None = None) -> None:
     """Block until interrupted. The run at the start makes up for any missed while stopped."""
     if from_files and not from_files.is_dir():
         raise SteelcastError(f"{from_files} is not a folder. Give --from-files one that exists.")
+    with alerting(folder) if is_workspace(folder) else nullcontext():
+        _serve(Workspace.open(folder), port, from_files)
+
+
+def _serve(workspace: Workspace, port: int, from_files: Path | None) -> None:
     if embedded := not os.environ.get("PREFECT_API_URL"):
         require_free(port)
     home = workspace.root / ".prefect-serve"

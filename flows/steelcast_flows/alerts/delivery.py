@@ -25,6 +25,7 @@ def deliver(store: EpisodeStore, with_prices: Collection[str] = ()) -> list[Noti
     A message is struck off only once it is sent, so a crash can repeat one but not lose one.
     """
     failed: dict[str, Notice] = {}
+    unsaved = None
     for episode in store.episodes():
         for owed in episode.unsent:
             event, channel = owed
@@ -43,5 +44,10 @@ def deliver(store: EpisodeStore, with_prices: Collection[str] = ()) -> list[Noti
                 continue
             unsent = tuple(other for other in episode.unsent if other != owed)
             episode = episode.model_copy(update={"unsent": unsent})
-            store.save_episode(episode)
+            try:
+                store.save_episode(episode)
+            except SteelcastError as error:
+                unsaved = error  # The other channels must still hear, above all of a full disk.
+    if unsaved:
+        raise unsaved
     return list(failed.values())

@@ -27,6 +27,5 @@ def serve(
       steelcast serve --workspace ws
     """
     from steelcast_flows.schedule import serve_schedule
-    from steelcast_flows.workspace import Workspace
 
-    serve_schedule(Workspace.open(workspace), port, from_files)
+    serve_schedule(workspace, port, from_files)

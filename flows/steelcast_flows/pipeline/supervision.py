@@ -5,10 +5,11 @@ from contextlib import contextmanager, nullcontext, suppress
 
 from prefect.utilities.timeout import timeout
 
-from steelcast_flows.pipeline.forecasting import explain
+from steelcast_flows.pipeline.failure import alerting, explain, mark_dealt_with
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.pipeline.watching import report_crash
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 
 
 class _Deadline(TimeoutError):
@@ -18,18 +19,24 @@ class _Deadline(TimeoutError):
 @contextmanager
 def supervised(run: Run) -> Iterator[Run]:
     minutes = run.settings.schedule.deadline_minutes
-    with nullcontext() if run.dry_run else run.workspace.lock():
+    lock = nullcontext() if run.dry_run else run.workspace.lock()
+    with alerting(run.workspace.root, run.dry_run), lock:
         try:
             try:
                 with timeout(60 * minutes, _Deadline):
                     yield run
             except _Deadline:
                 raise SteelcastError(
-                    f"The run was stopped at its deadline of {minutes:g} minutes. What it issued "
-                    "is kept: run it again, or raise `deadline_minutes` under [schedule]."
+                    Notice(
+                        "deadline",
+                        "The run was stopped at its deadline of {minutes} minutes. What it issued "
+                        "is kept: run it again, or raise `deadline_minutes` under [schedule].",
+                        minutes=f"{minutes:g}",
+                    )
                 ) from None
         except Exception as error:
-            # The store itself may be what failed, and the first error is the one to show.
-            with suppress(SteelcastError):
+            # If the store itself is what failed, `alerting` does without it.
+            with suppress(SteelcastError, OSError):
                 report_crash(run, explain(error))
+                mark_dealt_with(error)
             raise

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 
 import httpx
 
@@ -9,12 +10,14 @@ from steelcast.monitoring.series import SERIES_KINDS, series_findings
 from steelcast_flows.alerts.channels import configured
 from steelcast_flows.alerts.delivery import deliver, showing_prices
 from steelcast_flows.alerts.episodes import open_episodes, record
+from steelcast_flows.pipeline.failure import clear_failure
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.tracking.alerts import show_open_alerts
 from steelcast_flows.tracking.tracker import TrackingError
 from steelcast_flows.workspace.context import alerts_of
 from steelcast_flows.workspace.due import next_due
 from steelcast_schemas.alerts import Finding, Kind
+from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice
 from steelcast_schemas.series import PublishedSeries, with_inputs
 
@@ -44,17 +47,19 @@ def check_run(run: Run) -> None:
     for target in run.targets:
         _record(run, _target_findings(run, target), ("failed_run", "overdue"), target)
     _record(run, _mlflow_findings(run), ["failed_run"])
-    for episode in open_episodes(store):
+    for episode in open_episodes(store.alerts):
         if episode.target and episode.target not in run.settings.targets:
             _record(run, [], [episode.kind], episode.target)
-    run.notices += deliver(store, showing_prices(run.settings))
+    run.notices += clear_failure(run) + deliver(store.alerts, showing_prices(run.settings))
 
 
-def report_crash(run: Run, reason: str) -> None:
+def report_crash(run: Run, reason: Notice) -> None:
+    """Raises only if the alert could not be recorded, and so was not sent."""
     if _keeps_alerts(run):
         store = run.workspace.create_store()
-        _record(run, [Finding(kind="failed_run", message=Notice.of(reason))], kinds=())
-        deliver(store, showing_prices(run.settings))
+        _record(run, [Finding(kind="failed_run", message=reason)], kinds=())
+        with suppress(SteelcastError):
+            deliver(store.alerts, showing_prices(run.settings))
 
 
 def send_heartbeat(run: Run) -> None:
@@ -65,7 +70,12 @@ def send_heartbeat(run: Run) -> None:
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         # The error's own text quotes the URL, which is a secret.
         run.notices.append(
-            f"The heartbeat failed ({type(error).__name__}). Check {HEARTBEAT_VARIABLE}."
+            Notice(
+                "heartbeat",
+                "The heartbeat failed ({why}). Check {subject}.",
+                subject=HEARTBEAT_VARIABLE,
+                why=type(error).__name__,
+            )
         )
 
 
@@ -83,11 +93,11 @@ def _target_findings(run: Run, target: str) -> Iterable[Finding]:
         # Without its prices, the run could not tell whether there is a new month.
         for name in with_inputs([run.settings.targets[target].series], run.settings.series):
             if name in run.outages:
-                message = f"It could not be fetched. {run.outages[name]}"
-                yield Finding(
-                    kind="failed_run", target=target, subject=name, message=Notice.of(message)
+                message = Notice(
+                    "outage", "It could not be fetched. {why}", why=Notice.of(run.outages[name])
                 )
-    entries = run.workspace.store.ledger.entries(target)
+                yield Finding(kind="failed_run", target=target, subject=name, message=message)
+    entries = run.workspace.store.ledger.standing(target)
     if entries and (complaint := next_due(run.settings, entries[-1]).complaint(run.as_of)):
         yield Finding(kind="overdue", target=target, message=Notice.of(complaint))
 
@@ -100,9 +110,15 @@ def _mlflow_findings(run: Run) -> Iterable[Finding]:
             alerts = {target: alerts_of(run.workspace, target) for target in run.targets}
             show_open_alerts(run.tracker, alerts)
         except TrackingError as error:
-            problem = str(error)
+            problem = error.notice
     if problem:
-        run.notices.append(f"{problem} Forecasts are still issued, and are logged once it is back.")
+        run.notices.append(
+            Notice(
+                "mlflow_down",
+                "{why} Forecasts are still issued, and are logged once it is back.",
+                why=Notice.of(problem),
+            )
+        )
         yield Finding(kind="failed_run", subject="MLflow", message=Notice.of(problem))
 
 
@@ -113,7 +129,7 @@ def _record(
 
     # An embedded server is gone by the time anyone could follow a link to it.
     served = flow_run.ui_url if os.environ.get("PREFECT_API_URL") else None
-    store = run.workspace.store
+    store = run.workspace.store.alerts
     record(
         store.about(target) if target else store,
         run.settings.alerts,

@@ -1,1 +1,1 @@
-"""What a run needs around it: a Prefect server, a schedule, a lock, a deadline, workers."""
+"""What a run needs around it: servers, workers and their environment."""

@@ -21,6 +21,11 @@ _LEAN = {
     "distributed.admin.system-monitor.interval": "10s",
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }
+# Dask always opens HTTP ports, which any web page can reach. Without routes they serve nothing.
+_NO_PAGES: dict[str, list[str]] = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+}
 
 
 def worker_count(wanted: int | None, targets: int) -> int:
@@ -42,15 +47,14 @@ def local_cluster(workers: int) -> Iterator["LocalCluster"]:
     from distributed import LocalCluster
 
     with (
-        dask.config.set(_LEAN),
+        dask.config.set({**_LEAN, **_NO_PAGES}),
         _main_module_hidden(),
         LocalCluster(  # type: ignore[no-untyped-call]
             n_workers=workers,
             threads_per_worker=1,
             # Left alone, Dask listens on every interface and runs anyone's code.
             host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            worker_dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             security=True,
             silence_logs=logging.CRITICAL,
         ) as cluster,

@@ -14,6 +14,7 @@ import httpx
 
 from steelcast_flows.runtime.environment import NO_TELEMETRY, prepare, variables
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 
 _STARTUP_SECONDS = 300
 _SHUTDOWN_SECONDS = 20
@@ -50,8 +51,12 @@ def prefect_server(home: Path, meanwhile: Iterable[str] = (), port: int = 0) -> 
             httpx.get(f"{url}/health", timeout=_STARTUP_SECONDS, trust_env=False).raise_for_status()
         except httpx.HTTPError:
             raise SteelcastError(
-                f"The embedded Prefect server did not start. Check the disk's space and "
-                f"{home / 'server.log'}, then run again."
+                Notice(
+                    "prefect_down",
+                    "The embedded Prefect server did not start. Check the disk's space and "
+                    "{folder}/server.log in the workspace, then run again.",
+                    folder=home.name,
+                )
             ) from None
         started.touch()
         with variables(no_proxy=_exempt_from_proxy(url)), _client_of(url):
@@ -95,8 +100,12 @@ def _client_of(url: str) -> Iterator[None]:
             yield
         except httpx.HTTPError as error:
             raise SteelcastError(
-                f"The Prefect server failed during the run ({type(error).__name__}). What was "
-                "issued is kept. Check the server and its disk's space, then run again."
+                Notice(
+                    "prefect_down",
+                    "The Prefect server failed during the run ({why}). What was "
+                    "issued is kept. Check the server and its disk's space, then run again.",
+                    why=type(error).__name__,
+                )
             ) from None
         finally:
             # Task runs and logs are sent in the background, and would be lost at exit.
@@ -116,8 +125,11 @@ def _require_reachable() -> None:
     with get_client(sync_client=True) as client:
         if client.api_healthcheck() is not None:
             raise SteelcastError(
-                "The Prefect server in PREFECT_API_URL does not answer. Start it, or unset the "
-                "variable to run without one."
+                Notice(
+                    "prefect_down",
+                    "The Prefect server in PREFECT_API_URL does not answer. Start it, or unset "
+                    "the variable to run without one.",
+                )
             )
 
 

@@ -21,7 +21,9 @@ def main(port: int) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    app = create_app(ephemeral=not port, final=True)
+    from steelcast_flows.runtime.loopback import own_pages_only
+
+    app = own_pages_only(create_app(ephemeral=not port, final=True))
     gc.freeze()
     gc.enable()
     uvicorn.Server(uvicorn.Config(app, log_level="error")).run(sockets=[listener])

@@ -4,12 +4,15 @@ import os
 import sys
 from typing import NoReturn
 
+from starlette.types import ASGIApp
+
 from steelcast_flows.export.terminal import say
-from steelcast_flows.runtime.ports import require_free
+from steelcast_flows.runtime.loopback import ADDRESS, own_pages_only, require_free
 from steelcast_flows.tracking.layout import experiment_link
 from steelcast_flows.tracking.tracker import Tracker, own_experiments
 
 _MOST_LINKS = 10
+_STORE, _ARTIFACTS = "STEELCAST_UI_STORE", "STEELCAST_UI_ARTIFACTS"
 _SERVER_SETTINGS = {
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     "MLFLOW_ENABLE_AI_GATEWAY": "false",
@@ -24,17 +27,27 @@ def serve_ui(tracker: Tracker, port: int) -> NoReturn:
     require_free(port)
     with tracker.connect() as client:
         # In the environment, not on the command line, where others could read a password.
-        store = {"MLFLOW_BACKEND_STORE_URI": client.tracking_uri}
+        store = {_STORE: client.tracking_uri, _ARTIFACTS: tracker.artifacts.as_uri()}
         experiments = own_experiments(client)
-    address = f"http://127.0.0.1:{port}"
+    address = f"http://{ADDRESS}:{port}"
     say(f"Starting MLflow at {address} (Ctrl-C stops it)")
     for experiment in experiments[:_MOST_LINKS]:
         say(f"  {experiment.name}: {experiment_link(address, experiment.experiment_id)}")
     sys.stdout.flush()
     command = [
-        *(sys.executable, "-m", "mlflow", "server"),
-        *("--host", "127.0.0.1", "--port", str(port), "--workers", "1"),
-        *("--no-serve-artifacts", "--default-artifact-root", tracker.artifacts.as_uri()),
-        *("--uvicorn-opts", "--log-level warning"),
+        *(sys.executable, "-P", "-m", "uvicorn", "--factory", f"{__name__}:{guarded_app.__name__}"),
+        *("--host", ADDRESS, "--port", str(port), "--log-level", "warning"),
     ]
     os.execve(sys.executable, command, {**os.environ, **_SERVER_SETTINGS, **store})
+
+
+def guarded_app() -> ASGIApp:
+    """What `mlflow server` serves. That command cannot be told to refuse other local pages."""
+    from mlflow.server import constants
+
+    os.environ[constants.BACKEND_STORE_URI_ENV_VAR] = os.environ[_STORE]
+    os.environ[constants.REGISTRY_STORE_URI_ENV_VAR] = os.environ[_STORE]
+    os.environ[constants.ARTIFACT_ROOT_ENV_VAR] = os.environ[_ARTIFACTS]
+    from mlflow.server.fastapi_app import app
+
+    return own_pages_only(app)

@@ -28,7 +28,7 @@ def no_channels(monkeypatch):
 
 @pytest.fixture
 def store():
-    return Store.empty()
+    return Store.empty().alerts
 
 
 @pytest.fixture
