@@ -64,7 +64,7 @@ def checked_run(workspace: str, **request: Any) -> Run:
 def is_workspace(folder: str | os.PathLike[str]) -> bool:
     """Whether it is or was one. Naming any other folder is a slip."""
     root = Path(folder).expanduser()
-    return any(os.path.exists(root / name) for name in (FILE_NAME, DATABASE_FILE))
+    return any((root / name).exists() for name in (FILE_NAME, DATABASE_FILE))
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import os
 import sys
 from typing import NoReturn
+from uuid import uuid4
 
 from starlette.types import ASGIApp
 
@@ -43,8 +44,10 @@ def serve_ui(tracker: Tracker, port: int) -> NoReturn:
 
 def guarded_app() -> ASGIApp:
     """What `mlflow server` serves. That command cannot be told to refuse other local pages."""
+    from mlflow.environment_variables import _MLFLOW_SERVER_BOOT_ID
     from mlflow.server import constants
 
+    _MLFLOW_SERVER_BOOT_ID.set(uuid4().hex)  # A process marked as a server runs no stored code.
     os.environ[constants.BACKEND_STORE_URI_ENV_VAR] = os.environ[_STORE]
     os.environ[constants.REGISTRY_STORE_URI_ENV_VAR] = os.environ[_STORE]
     os.environ[constants.ARTIFACT_ROOT_ENV_VAR] = os.environ[_ARTIFACTS]

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from steelcast.engine.combination import PUBLISHED
+from steelcast.engine.combination import CONSTANT, PUBLISHED
+from steelcast.engine.refitting import TOO_SHORT
 from steelcast.monitoring.checks import NEEDS, Signal, quiet
 from steelcast.monitoring.replay import signals, spells
 from steelcast_schemas.alerts import Finding, Kind
@@ -35,7 +36,7 @@ def forecast_findings(outlook: "FittedForecast") -> list[Finding]:
 
 def weights_by_origin(weights: pd.DataFrame) -> pd.DataFrame:
     """The published forecast's weights, averaged over horizons: origin x member."""
-    published = weights[(weights["model"] == PUBLISHED) & (weights["member"] != "constant")]
+    published = weights[(weights["model"] == PUBLISHED) & (weights["member"] != CONSTANT)]
     by_horizon = published.pivot(index=["origin", "horizon"], columns="member", values="weight")
     return by_horizon.fillna(0).groupby("origin").mean()
 
@@ -43,7 +44,9 @@ def weights_by_origin(weights: pd.DataFrame) -> pd.DataFrame:
 def weight_jump(weights: pd.DataFrame) -> Signal:
     """The share of the weight that changed hands in a month: half the absolute changes' sum."""
     now = weights_by_origin(weights)
-    change = now.diff().fillna(0)
+    # Weight must move when a member first has enough months to take part.
+    joining = now.index.isin(weights.groupby("member")["origin"].min())
+    change = now.diff().fillna(0).mul(~joining, axis="index")
     shifted = change.abs().sum(axis="columns") / 2
 
     def describe(month: pd.Period) -> Notice:
@@ -64,6 +67,7 @@ def weight_jump(weights: pd.DataFrame) -> Signal:
 
 
 def failing_members(failures: pd.DataFrame, target: str, origin: pd.Period) -> list[Finding]:
+    failures = failures[failures["kind"] != TOO_SHORT]
     recent = failures[failures["origin"].isin([origin - back for back in range(FAILURES_IN_A_ROW)])]
     return [
         Finding(

@@ -51,9 +51,10 @@ def test_the_embedded_prefect_server_answers_no_other_site(tmp_path, monkeypatch
         assert httpx.post(f"{api}/artifacts/filter", trust_env=False, timeout=60).json() == []
         assert_closed_to_other_sites(f"{api}/artifacts/filter")
         events = {"uri": f"ws{api[4:]}/events/in", "subprotocols": ["prefect"], "proxy": None}
-        connect(**events, origin=api.removesuffix("/api")).close()
-        with pytest.raises(InvalidStatus, match="403"):
-            connect(**events, origin="https://example.org")
+        with connect(**events, origin=api.removesuffix("/api")) as own:
+            assert own.response.status_code == 101
+        with pytest.raises(InvalidStatus, match="403"), connect(**events, origin="https://example.org"):
+            pass
 
 
 def test_dask_listens_on_loopback_and_serves_no_page():

@@ -60,10 +60,21 @@ def test_weights_alarm_on_a_sudden_shift_and_not_on_a_gradual_one():
     assert sudden.describe(ORIGIN + 2).startswith("70% of the weight changed hands")
 
 
+def test_members_that_wait_for_more_months_and_then_join_raise_no_alert():
+    market = simulated_market(ORIGIN, 40)
+    settings = ModelSettings(members=("no_change", "arima_tf", "damped_trend"), horizon=2)
+    backtest = make_outlook(History.from_table(market, "steel"), settings).backtest
+    waiting = backtest.failures["origin"].max()
+    assert backtest.failures["origin"].nunique() >= 3
+    assert waiting < ORIGIN
+    assert not failing_members(backtest.failures, "steel", waiting)
+    assert not weight_jump(backtest.weights).alarm.any()
+
+
 def test_a_member_must_fail_three_times_running():
     failed = {"ann": (0, 1, 2), "lightgbm": (0, 1, 3), "arima_tf": (1, 2, 3)}
     rows = [(ORIGIN - back, name, f"why {back}") for name in failed for back in failed[name]]
-    failures = pd.DataFrame(rows, columns=["origin", "member", "reason"])
+    failures = pd.DataFrame(rows, columns=["origin", "member", "reason"]).assign(kind="error")
     (finding,) = failing_members(failures, "steel", ORIGIN)
     assert finding.subject == "ann"
     assert finding.message.endswith("why 0")
