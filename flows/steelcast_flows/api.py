@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, cast
 
-from steelcast_flows.pipeline.failure import alerting, checked_run
+from steelcast_flows.pipeline.failure import alerting, checked_run, is_workspace
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.runtime.environment import variables
 from steelcast_flows.runtime.server import prefect_server
@@ -42,7 +42,7 @@ def run(
         "targets": list(targets),
     }
     # Whatever can be refused is refused before anything is started or written.
-    checked = checked_run(**request)
+    checked = checked_run(**request) if is_workspace(workspace) else Run(**request)
     with alerting(workspace, dry_run), ExitStack() as stack:
         home = stack.enter_context(_prefect_home(checked))
         # Prefect would print a traceback for every error that the caller gets as one line.

@@ -2,11 +2,10 @@
 
 import os
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 from steelcast_flows.alerts.channels import configured
 from steelcast_flows.alerts.delivery import deliver, showing_prices
@@ -50,19 +49,26 @@ class _LastFailure:
             self.file.unlink()
 
 
-def checked_run(workspace: str, **request: Any) -> Run:
-    """The run that was asked for. A refusal alerts, unless the request itself is at fault."""
+def checked_run(
+    workspace: str,
+    as_of: date | str | None,
+    from_files: str | None,
+    reissue: str | None,
+    dry_run: bool,
+    accept: Sequence[str] | None,
+    targets: Sequence[str] | None,
+) -> Run:
+    """The run that was asked for. A refusal alerts if a run without options is refused too."""
     try:
-        return Run(workspace, **request)
+        return Run(workspace, as_of, from_files, reissue, dry_run, accept, targets)
     except Exception:
-        if not request.get("dry_run") and is_workspace(workspace):
-            with alerting(workspace):
-                Run(workspace)
+        with alerting(workspace, dry_run):
+            Run(workspace)
         raise
 
 
 def is_workspace(folder: str | os.PathLike[str]) -> bool:
-    """Whether it is or was one. Naming any other folder is a slip."""
+    """Whether it is or was one. For a person to name any other folder is a slip."""
     root = Path(folder).expanduser()
     return any((root / name).exists() for name in (FILE_NAME, DATABASE_FILE))
 

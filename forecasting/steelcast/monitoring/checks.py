@@ -12,6 +12,7 @@ from itertools import accumulate
 import numpy as np
 import pandas as pd
 
+from steelcast.data.vintages import rebase_factor
 from steelcast_schemas.alerts import Kind
 from steelcast_schemas.notices import Notice
 
@@ -180,12 +181,11 @@ def _base_change(actuals: pd.DataFrame, prices: "pd.Series[float]") -> "pd.Serie
 
     Two origins' actuals for one month tell. The newest has none, so its own price does instead.
     """
-    before = _previous(actuals)
-    ratio = (actuals / before.where(before != 0)).mean(axis="columns")
-    newest = actuals.index[-1]
-    if newest in prices.index and newest in before and before.at[newest, newest]:
-        ratio = ratio.fillna({newest: prices.at[newest] / before[newest].at[newest]})
-    return ratio.fillna(1)
+    before = _previous(actuals).to_numpy()
+    now = actuals.to_numpy(copy=True)
+    if (newest := actuals.index[-1]) in prices.index:
+        now[-1, actuals.columns == newest] = prices.at[newest]
+    return pd.Series(list(map(rebase_factor, before, now)), actuals.index)
 
 
 def _cusum(z: "pd.Series[float]") -> "pd.Series[float]":

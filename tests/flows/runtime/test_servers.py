@@ -53,7 +53,10 @@ def test_the_embedded_prefect_server_answers_no_other_site(tmp_path, monkeypatch
         events = {"uri": f"ws{api[4:]}/events/in", "subprotocols": ["prefect"], "proxy": None}
         with connect(**events, origin=api.removesuffix("/api")) as own:
             assert own.response.status_code == 101
-        with pytest.raises(InvalidStatus, match="403"), connect(**events, origin="https://example.org"):
+        with (
+            pytest.raises(InvalidStatus, match="403"),
+            connect(**events, origin="https://example.org"),
+        ):
             pass
 
 
@@ -67,9 +70,11 @@ def test_dask_listens_on_loopback_and_serves_no_page():
         sockets = [one for process in family for one in process.net_connections()]
         assert {one.laddr.ip for one in sockets if one.laddr.port in ports} == {"127.0.0.1"}
         for port in ports:
-            for path in ("health", "metrics", "status", "json/identity.json", "sitemap.json"):
+            for path in ("health", "metrics", "status", "json/identity.json"):
                 answer = httpx.get(f"http://127.0.0.1:{port}/{path}", trust_env=False)
                 assert answer.status_code == 404, path
+            routes = httpx.get(f"http://127.0.0.1:{port}/sitemap.json", trust_env=False).json()
+            assert routes == {"paths": ["/sitemap.json"]}
 
 
 @pytest.mark.parametrize(

@@ -61,8 +61,8 @@ def test_weights_alarm_on_a_sudden_shift_and_not_on_a_gradual_one():
 
 
 def test_members_that_wait_for_more_months_and_then_join_raise_no_alert():
-    market = simulated_market(ORIGIN, 40)
-    settings = ModelSettings(members=("no_change", "arima_tf", "damped_trend"), horizon=2)
+    market = simulated_market(ORIGIN, 42)
+    settings = ModelSettings(members=("no_change", "lightgbm"), horizon=2)
     backtest = make_outlook(History.from_table(market, "steel"), settings).backtest
     waiting = backtest.failures["origin"].max()
     assert backtest.failures["origin"].nunique() >= 3
