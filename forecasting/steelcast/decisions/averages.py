@@ -141,4 +141,4 @@ def _notices(
     if budget is not None and far_ahead and probability_above(averages, budget) < 0.1:
         words = "In backtests on metal prices, small chances this far ahead were too low."
         notices.append(Notice("small_chance", words))
-    return [*notices, Notice.of(outlook.evaluation.skill.sentence)]
+    return [*notices, Notice("skill", "{sentence}", sentence=outlook.evaluation.skill.sentence)]
