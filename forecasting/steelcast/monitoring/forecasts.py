@@ -6,7 +6,7 @@ import pandas as pd
 
 from steelcast.engine.combination import CONSTANT, PUBLISHED
 from steelcast.engine.refitting import TOO_SHORT
-from steelcast.monitoring.checks import NEEDS, Signal, quiet
+from steelcast.monitoring.checks import NEEDS, YEAR, Signal, quiet
 from steelcast.monitoring.replay import signals, spells
 from steelcast_schemas.alerts import Finding, Kind
 from steelcast_schemas.notices import Notice
@@ -44,9 +44,9 @@ def weights_by_origin(weights: pd.DataFrame) -> pd.DataFrame:
 def weight_jump(weights: pd.DataFrame) -> Signal:
     """The share of the weight that changed hands in a month: half the absolute changes' sum."""
     now = weights_by_origin(weights)
-    # Weight must move when a member first has enough months to take part.
-    joining = now.index.isin(weights.groupby("member")["origin"].min())
-    change = now.diff().fillna(0).mul(~joining, axis="index")
+    # Weight is bound to move in a history's first year, and when a member first takes part.
+    settling = now.index.isin([*now.index[:YEAR], *weights.groupby("member")["origin"].min()])
+    change = now.diff().fillna(0).mul(~settling, axis="index")
     shifted = change.abs().sum(axis="columns") / 2
 
     def describe(month: pd.Period) -> Notice:

@@ -6,7 +6,12 @@ import pytest
 
 from steelcast.data.history import History
 from steelcast.data.simulation import simulated_market
-from steelcast.monitoring.forecasts import failing_members, forecast_findings, weight_jump
+from steelcast.monitoring.forecasts import (
+    failing_members,
+    forecast_findings,
+    weight_jump,
+    weights_by_origin,
+)
 from steelcast.monitoring.replay import Spell, spells
 from steelcast.monitoring.series import series_findings
 from steelcast.outlook import make_outlook
@@ -46,8 +51,8 @@ def test_a_rebase_is_named_and_is_no_jump(day):
 def test_weights_alarm_on_a_sudden_shift_and_not_on_a_gradual_one():
     def signal(shares):
         rows = [
-            (ORIGIN + month, "combined", horizon, member, weight)
-            for month, share in enumerate(shares)
+            (ORIGIN + month - 12, "combined", horizon, member, weight)
+            for month, share in enumerate([0.5, *[shares[0]] * 11, *shares])
             for horizon in (1, 2)
             for member, weight in (("a", share), ("b", 1 - share), ("constant", 9 * month))
         ]
@@ -61,13 +66,14 @@ def test_weights_alarm_on_a_sudden_shift_and_not_on_a_gradual_one():
 
 
 def test_members_that_wait_for_more_months_and_then_join_raise_no_alert():
-    market = simulated_market(ORIGIN, 42)
+    market = simulated_market(ORIGIN, 50)
     settings = ModelSettings(members=("no_change", "lightgbm"), horizon=2)
     backtest = make_outlook(History.from_table(market, "steel"), settings).backtest
     waiting = backtest.failures["origin"].max()
     assert backtest.failures["origin"].nunique() >= 3
     assert waiting < ORIGIN
     assert not failing_members(backtest.failures, "steel", waiting)
+    assert weights_by_origin(backtest.weights)["lightgbm"].diff().max() > 0.2
     assert not weight_jump(backtest.weights).alarm.any()
 
 
