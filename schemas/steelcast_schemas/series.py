@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import suggest
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.section import Section
 
@@ -30,6 +31,11 @@ class Series(Section):
     def describe(self) -> str:
         """Where the series comes from, in a few words."""
         return self.source
+
+    def naming(self, name: str, message: str) -> Notice:
+        """A source's message about this series, opened with the name that the user gave it."""
+        notice = Notice.of(message)
+        return Notice(notice.kind, "{subject}: {notice}", notice.severity, name, notice=notice)
 
 
 class PublishedSeries(Series):
@@ -84,6 +90,10 @@ class FileSeries(PublishedSeries, ReadOptions):
 
     def describe(self) -> str:
         return f"{self.file_name}, column {self.column}" if self.column else self.file_name
+
+    def naming(self, name: str, message: str) -> Notice:
+        """By its file, so that what many columns share is said once."""
+        return super().naming(self.file_name, message)
 
 
 class SimulatedSeries(PublishedSeries):

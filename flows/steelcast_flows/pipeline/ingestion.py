@@ -3,31 +3,33 @@
 import logging
 import shlex
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from steelcast.data.plausibility import review_update
+from steelcast.data.plausibility import find_slips, review_update
+from steelcast.data.vintages import standing
 from steelcast.engine.backtesting import check_history
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.sources.fetch import fetch_all
-from steelcast_flows.sources.results import Failure, Fetched
-from steelcast_flows.store.intake import new_rows, standing
+from steelcast_flows.sources.results import Download, Failure, Outcome
+from steelcast_flows.store.intake import new_rows
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.series import with_inputs
+from steelcast_schemas.notices import Notice, Option
+from steelcast_schemas.series import FileSeries, PublishedSeries, with_inputs
 from steelcast_schemas.tables import OBSERVATIONS, validate
 
 _LOG = logging.getLogger(__name__)
 
 
-def fetch_series(run: Run) -> dict[str, Fetched | Failure]:
+def fetch_series(run: Run) -> dict[str, Outcome]:
     last = run.workspace.store.archive.last_ingestion()
     if last and run.as_of < last.as_of:
         run.replay = True
-        run.notices.append(
-            f"The archive runs to {last.as_of}, so it was replayed as of {run.as_of} and nothing "
-            "was fetched."
+        words = (
+            "The archive runs to {last}, so it was replayed as of {day} and nothing was fetched."
         )
+        run.notices.append(Notice("replayed", words, last=last.as_of, day=run.as_of))
         return {}
     series = run.settings.series
     if len(run.targets) < len(run.workspace.targets):
@@ -42,24 +44,32 @@ def fetch_series(run: Run) -> dict[str, Fetched | Failure]:
     )
 
 
-def validate_series(run: Run, fetched: Mapping[str, Fetched | Failure]) -> None:
+def validate_series(run: Run, fetched: Mapping[str, Outcome]) -> None:
     """Hold each sound series' new rows in the run, and fail the targets that bad input reaches."""
     refused = {}
     for name, result in fetched.items():
         try:
             _take(run, name, result)
         except SteelcastError as error:
-            refused[name] = str(error)
+            refused[name] = error.notice
     run.notices += _outage_notices(run)
     for target in run.targets:
         try:
             _check_target(run, target, refused)
         except SteelcastError as error:
-            run.failures[target] = str(error)
+            run.failures[target] = error.notice
     used = _series_of(run, list(run.targets))
-    run.notices += [f"Not archived: {why}" for name, why in refused.items() if name not in used]
+    run.notices += [
+        Notice("not_archived", "Not archived: {why}", subject=name, why=why)
+        for name, why in refused.items()
+        if name not in used
+    ]
+    sound = _series_of(run, run.sound_targets)
+    for name in sorted(sound):
+        # To accept a slip lets the run go on. The doubt lasts for as long as the value does.
+        _tell(run, name, find_slips(name, standing(run.observations([name]), run.as_of)))
     # Data that gave no forecast would otherwise use up the series' first ingestion.
-    for name in used - _series_of(run, run.sound_targets):
+    for name in used - sound:
         run.unstored.pop(name, None)
 
 
@@ -73,50 +83,85 @@ def archive_series(run: Run) -> None:
     _LOG.info("Archived %d new observations", len(rows))
 
 
-def _take(run: Run, name: str, result: Fetched | Failure) -> None:
-    if isinstance(result, Failure) and not result.outage:
-        raise SteelcastError(f"{name}: {result.reason}")
+def _take(run: Run, name: str, result: Outcome) -> None:
+    block = run.settings.series[name]
+    assert isinstance(block, PublishedSeries)
     if isinstance(result, Failure):
-        run.outages[name] = result.reason
+        if not result.outage:
+            raise SteelcastError(block.naming(name, result.reason))
+        run.outages[name] = Notice.of(result.reason)
         return
-    run.notices += [f"{name}: {notice}" for notice in result.notices]
+    _tell(run, name, [block.naming(name, notice) for notice in result.notices])
     stored = run.archived(name)
-    rows = new_rows(stored, result.observations, run.as_of)
+    fetched = result.observations(name, block.delay_days, run.workspace.today())
+    rows = new_rows(stored, fetched, run.as_of)
     if rows.empty:
         return
-    before = standing(stored)
-    review = review_update(name, before, standing(pd.concat([stored, rows])))
-    if review.problems and name not in run.accept:
-        remedy = f"Correct it, or if it is right run again with --accept {shlex.quote(name)}."
-        # Accepted as a revision, another series would be backtested on this one's past.
-        if 0 < len(before) < 2 * len(rows):
-            remedy += " If it is now another series, give it a new name under [series] instead."
-        raise SteelcastError(f"{' '.join(review.problems)} {remedy}")
-    run.notices += [*review.notices, *(f"Accepted: {problem}" for problem in review.problems)]
+    before, after = standing(stored), standing(pd.concat([stored, rows]))
+    review = review_update(name, before, after, own=isinstance(block, FileSeries))
+    in_rows = [block.naming(name, notice) for notice in _slips_in(result, rows)]
+    problems = [*in_rows, *review.problems]
+    if problems and name not in run.accept:
+        raise SteelcastError(_held(name, problems, mostly_new=0 < len(before) < 2 * len(rows)))
+    _tell(run, name, [*review.notices, *review.problems])
+    if problems:
+        run.notices.append(Notice("accepted", "Accepted '{subject}' as it is.", subject=name))
     run.unstored[name] = validate(rows, OBSERVATIONS)
 
 
-def _outage_notices(run: Run) -> list[str]:
+def _slips_in(download: Download, rows: pd.DataFrame) -> list[Notice]:
+    """The slips that the reader saw within these rows' months. Those of others were accepted."""
+    months = set(rows["period"].astype(str))
+    slips = (notice for notice in map(Notice.of, download.notices) if notice.kind == "slip")
+    return [slip for slip in slips if slip.values.get("month") in months]
+
+
+def _held(name: str, problems: Sequence[Notice], mostly_new: bool) -> Notice:
+    words = "{problems} Correct it, or if it is right run again with {option} {argument}."
+    # Accepted as a revision, another series would be scored against this one's forecasts.
+    if mostly_new:
+        words += " If it is now another series, give it a new name under [series] instead."
+    option, argument = Option("accept"), shlex.quote(name)
+    return Notice(
+        "held", words, "serious", name, problems=problems, option=option, argument=argument
+    )
+
+
+def _tell(run: Run, name: str, notices: Iterable[Notice]) -> None:
+    """All go to the terminal, and all but the routine ones with each forecast from the series."""
+    doubts = run.doubts.setdefault(name, [])
+    for notice in notices:
+        if notice not in run.notices:
+            run.notices.append(notice)
+        if notice.severity != "routine" and notice not in doubts:
+            doubts.append(notice)
+
+
+def _outage_notices(run: Run) -> list[Notice]:
     """A line for each reason, since one service being down stops many series."""
     by_reason = defaultdict(list)
     for name, reason in run.outages.items():
         months = standing(run.archived(name)).index
         by_reason[reason].append(f"{name} ({f'to {months[-1]}' if len(months) else 'none'})")
+    words = "{series} could not be fetched, so archived values were used. {why}"
     return [
-        f"{', '.join(names)} could not be fetched, so archived values were used. {reason}"
+        Notice("outage", words, series=names, why=Notice.of(reason))
         for reason, names in by_reason.items()
     ]
 
 
-def _check_target(run: Run, target: str, refused: Mapping[str, str]) -> None:
+def _check_target(run: Run, target: str, refused: Mapping[str, Notice]) -> None:
     recipe = run.workspace.recipe(target)
     if reasons := [refused[name] for name in recipe.archived if name in refused]:
-        raise SteelcastError(" ".join(reasons))
+        raise SteelcastError(
+            Notice(reasons[0].kind, "{reasons}", reasons=list(dict.fromkeys(reasons)))
+        )
     observations = run.observations(recipe.archived)
     held = set(observations["series"].unique())
     for name in with_inputs([recipe.series], run.settings.series):
         if name in run.outages and name not in held:
-            raise SteelcastError(f"{name} could not be fetched. {run.outages[name]}")
+            words, why = "{subject} could not be fetched. {why}", Notice.of(run.outages[name])
+            raise SteelcastError(Notice("outage", words, subject=name, why=why))
     check_history(recipe.inputs(observations, run.as_of).history(), recipe.model)
 
 

@@ -3,18 +3,17 @@
 import os
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 from importlib import import_module
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from steelcast_flows.sources.file import read_stand_ins
-from steelcast_flows.sources.results import Failure, Fetched
-from steelcast_flows.sources.source import Context, Download, Outcome
+from steelcast_flows.sources.results import Failure, Outcome
+from steelcast_flows.sources.source import Context
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.series import (
     SOURCES,
     PublishedSeries,
@@ -32,14 +31,15 @@ def fetch_all(
     from_files: Path | None = None,
     today: date | None = None,
     checking: bool = False,
-) -> dict[str, Fetched | Failure]:
-    """A result or a failure for each series that is not derived.
+) -> dict[str, Outcome]:
+    """A download or a failure for each series that is not derived.
 
     Paths in `series` are relative to `folder`. With `from_files`, no service is contacted.
     """
     if from_files is not None and not from_files.is_dir():
+        words = "There is no folder {folder}. Give {option} a folder of <series id>.csv files."
         raise SteelcastError(
-            f"There is no folder {from_files}. Give --from-files a folder of <series id>.csv files."
+            Notice("no_folder", words, folder=from_files.name, option=Option("from_files"))
         )
     context = Context(_with_environment(services), folder, today or date.today(), checking)
     published = {name: one for name, one in series.items() if isinstance(one, PublishedSeries)}
@@ -52,7 +52,7 @@ def fetch_all(
     with ThreadPool(len(SOURCES)) as pool:
         for part in pool.map(lambda group: _read(group, context, from_files), by_source.values()):
             outcomes |= part
-    return {name: _dated(name, one, outcomes[name], context) for name, one in published.items()}
+    return {name: _completed(one, outcomes[name]) for name, one in published.items()}
 
 
 def _with_environment(services: ServiceSettings) -> ServiceSettings:
@@ -62,9 +62,8 @@ def _with_environment(services: ServiceSettings) -> ServiceSettings:
             try:
                 services = ServiceSettings.parse(services.model_dump() | {field: url})
             except SteelcastError:
-                raise SteelcastError(
-                    f"{variable} is not a plain address. Write it as https://host/path."
-                ) from None
+                words = "{subject} is not a plain address. Write it as https://host/path."
+                raise SteelcastError(Notice("bad_address", words, subject=variable)) from None
     return services
 
 
@@ -82,35 +81,14 @@ def _read(
     return {name: outcomes[request] for name, request in requests.items()}
 
 
-def _dated(
-    name: str, series: PublishedSeries, outcome: Outcome, context: Context
-) -> Fetched | Failure:
-    """Give each value its release date, or failing that an assumed one."""
-    if not isinstance(outcome, Download):
+def _completed(series: PublishedSeries, outcome: Outcome) -> Outcome:
+    """With the settings' title and unit where the source gave none. An empty download fails."""
+    if isinstance(outcome, Failure):
         return outcome
-    if outcome.values.isna().all():
-        reason = f"{series.describe()} has no values. Check the series' settings."
-        return Failure(reason, outage=isinstance(series, ServiceSeries))
-
-    months = pd.PeriodIndex(outcome.values.index, freq="M")
-    due = months.end_time.normalize() + pd.Timedelta(days=series.delay_days)
-    released = outcome.released
-    if released is None:
-        released = pd.DatetimeIndex([context.today] * len(months))
-    assumed = released == released.min()
-    rows = pd.DataFrame(
-        {
-            "series": name,
-            "period": months,
-            "value": outcome.values.to_numpy(float),
-            "known_at": np.where(assumed & (due < released), due, released).astype("M8[ns]"),
-            "assumed": assumed,
-        }
-    )
-    rows = rows[~(rows["assumed"] & rows["value"].isna())]
-    return Fetched(
-        rows.sort_values(["period", "known_at"], ignore_index=True),
-        outcome.title or series.title,
-        outcome.unit or series.unit,
-        outcome.notices,
-    )
+    if outcome.values.notna().any():
+        return replace(
+            outcome, title=outcome.title or series.title, unit=outcome.unit or series.unit
+        )
+    words = "{source} has no values. Check the series' settings."
+    reason = Notice("no_values", words, "serious", source=series.describe())
+    return Failure(reason, outage=isinstance(series, ServiceSeries))

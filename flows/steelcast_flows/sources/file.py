@@ -1,18 +1,16 @@
 """Series in files: the user's own, and those that stand in for a service under --from-files."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from steelcast_flows.files.reader import read_series, read_table
-from steelcast_flows.sources.results import Failure
-from steelcast_flows.sources.source import Context, Download, Outage, Outcome, attempt
+from steelcast_flows.sources.results import Download, Failure, Outcome
+from steelcast_flows.sources.source import Context, Outage, attempt, failure
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.series import FileSeries, ServiceSeries
-
-_OPTION = re.compile(rf"--({'|'.join(ReadOptions.model_fields).replace('_', '-')}|column)\b")
 
 
 def read(wanted: Sequence[FileSeries], context: Context) -> list[Outcome]:
@@ -37,12 +35,15 @@ def _read_together(group: Sequence[FileSeries], context: Context) -> list[Outcom
         else:
             file = read_table(path, first, [str(one.column) for one in group], context.today)
     except (SteelcastError, OSError) as error:
-        return [Failure(_in_terms_of_settings(str(error)), outage=False)] * len(group)
-    # The notices are about the file, so one of its columns carries them.
-    notices = tuple(map(_in_terms_of_settings, file.notices))
+        return [Failure(_in_terms_of_settings(failure(error).reason), outage=False)] * len(group)
+    notices = [_in_terms_of_settings(notice) for notice in file.notices]
+    # A notice that is about no one column is about them all.
+    columns = set(file.table.columns)
     return [
-        Download(values, notices=() if position else notices)
-        for position, (_, values) in enumerate(file.table.items())
+        Download(
+            values, notices=tuple(one for one in notices if one.subject not in columns - {name})
+        )
+        for name, values in file.table.items()
     ]
 
 
@@ -73,7 +74,8 @@ def read_stand_ins(
 
     def read_stand_in(stem: str) -> Download:
         if not (path := folder / f"{stem}.csv").exists():
-            raise Outage(f"There is no file {path}. Save the series there, or drop --from-files.")
+            words = "The folder of {option} has no {file}. Save it there, or drop that option."
+            raise Outage(Notice("no_file", words, file=path.name, option=Option("from_files")))
         file = read_series(path, today=context.today)
         return Download(file.table.iloc[:, 0], notices=file.notices)
 
@@ -81,9 +83,11 @@ def read_stand_ins(
     return {name: outcomes[stem] for name, stem in stems.items()}
 
 
-def _in_terms_of_settings(message: str) -> str:
+def _in_terms_of_settings(message: str) -> Notice:
     """The reader names options, which `run` does not take."""
-    if not (option := _OPTION.search(message)):
-        return message
-    key = option[1].replace("-", "_")
-    return f"{message} In steelcast.toml, {option[0]} is the series' key `{key}`."
+    notice = Notice.of(message)
+    respelt = notice.with_options(lambda key: f"the series' key `{key}`")
+    if respelt == notice:
+        return notice
+    words = notice.template + " Such keys go in steelcast.toml."
+    return Notice(notice.kind, words, notice.severity, notice.subject, **respelt.values)

@@ -12,7 +12,9 @@ import pandas as pd
 
 from steelcast_flows.sources.http import Account, Refused, Service
 from steelcast_flows.sources.periods import by_day, numbers
-from steelcast_flows.sources.source import Context, Download, Outage, Outcome
+from steelcast_flows.sources.results import Download, Outcome
+from steelcast_flows.sources.source import Context, Outage
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.series import ServiceSeries
 
 FRED = Account("FRED", "FRED_API_KEY", "https://fredaccount.stlouisfed.org/apikeys")
@@ -51,7 +53,8 @@ class _Fred:
             rows = self._pages("/observations", "observations", series)
             download = self._current([row["date"] for row in rows], [row["value"] for row in rows])
             if not self.context.checking:
-                note = f"No vintages of {series.id} are used, so its release dates are assumed."
+                words = "No vintages of {id} are used, so its release dates are assumed."
+                note = Notice("no_vintages", words, "routine", id=series.id)
                 download = replace(download, notices=(note,))
         return replace(download, title=str(about["title"]), unit=str(about["units"]))
 
@@ -79,7 +82,7 @@ class _Fred:
                 )
             ]
         except Refused as refusal:
-            if "does not exist in ALFRED" in str(refusal):
+            if b"does not exist in ALFRED" in refusal.body:
                 return None
             raise
         return _changes(rows, span) if rows else None

@@ -16,7 +16,9 @@ from urllib.parse import quote, quote_plus
 import httpx
 import tenacity
 
-from steelcast_flows.sources.source import Download, Outage, Outcome, Wanted, read_each
+from steelcast_flows.sources.results import Download, Outcome
+from steelcast_flows.sources.source import Outage, Wanted, read_each
+from steelcast_schemas.notices import Notice, Option, Quoted
 from steelcast_schemas.series import ServiceSettings
 
 _CONNECT_ATTEMPTS = 3
@@ -49,9 +51,9 @@ class Account:
 class Refused(Outage):
     """An answer that asking again would not change."""
 
-    def __init__(self, message: str, status: int) -> None:
+    def __init__(self, message: str, status: int, body: bytes) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.body = status, body
 
 
 class _Transient(Exception):
@@ -78,15 +80,25 @@ class Service:
     ) -> list[Outcome]:
         """Read every series, then hang up. An answer that `read` trips over fails one series."""
 
+        name = self.account.name
+
         def read_or_explain(series: Wanted) -> Download:
             try:
                 return read(series)
             except Outage as outage:
-                raise Outage(self._redact(str(outage))) from None
+                # A service's complaint holds no prices, unlike an answer that cannot be parsed.
+                what = self._redact(str(outage))
+                raise Outage(Notice("outage", "{what}", subject=name, what=what)) from None
             except (ValueError, LookupError, TypeError, SyntaxError, csv.Error) as error:
                 raise Outage(
-                    f"{self.account.name}'s answer is not in the expected format "
-                    f"({self._quote(repr(error))}). Try again later, or use --from-files DIR."
+                    Notice(
+                        "unexpected_answer",
+                        "{subject}'s answer is not in the expected format ({fault}). "
+                        "Try again later, or use {option} DIR.",
+                        subject=name,
+                        fault=Quoted(self._quote(repr(error))),
+                        option=Option("from_files"),
+                    )
                 ) from None
 
         try:
@@ -215,7 +227,7 @@ class Service:
             remedy = "The service may have moved. Correct its address in [services]."
         else:
             remedy = "Check the series' settings."
-        raise Refused(f"{self.account.name} {what.rstrip('.')}. {remedy}", status)
+        raise Refused(f"{self.account.name} {what.rstrip('.')}. {remedy}", status, body)
 
     def _quote(self, text: str) -> str:
         """A service's words on one short line. Cutting comes last, or half a key could remain."""

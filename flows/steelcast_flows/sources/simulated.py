@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from steelcast.data.simulation import simulated_market
-from steelcast_flows.sources.source import Context, Download, Outcome, read_each
+from steelcast_flows.sources.results import Download, Outcome
+from steelcast_flows.sources.source import Context, read_each
 from steelcast_schemas.names import resolve
 from steelcast_schemas.series import SimulatedSeries
 

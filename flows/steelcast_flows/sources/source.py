@@ -7,10 +7,9 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import TypeVar
 
-import pandas as pd
-
-from steelcast_flows.sources.results import Failure
+from steelcast_flows.sources.results import Download, Failure, Outcome
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.series import ServiceSettings
 
 Wanted = TypeVar("Wanted")
@@ -25,20 +24,6 @@ class Context:
     """For `steelcast check`, which wants titles and needs no vintages."""
 
 
-@dataclass(frozen=True, eq=False)
-class Download:
-    values: "pd.Series[float]"
-    """By month. With `released`, a month repeats for each revision, and NaN withdraws it."""
-    released: pd.DatetimeIndex | None = None
-    """The date of each value. The earliest is when the records begin, not a release."""
-    title: str = ""
-    unit: str = ""
-    notices: tuple[str, ...] = ()
-
-
-Outcome = Download | Failure
-
-
 class Outage(SteelcastError):
     """The source gave no whole answer. A run can go on with what the archive holds."""
 
@@ -47,7 +32,15 @@ def attempt(read: Callable[[Wanted], Download], wanted: Wanted) -> Outcome:
     try:
         return read(wanted)
     except (SteelcastError, OSError) as error:
-        return Failure(str(error), outage=isinstance(error, Outage))
+        return failure(error)
+
+
+def failure(error: SteelcastError | OSError) -> Failure:
+    if isinstance(error, SteelcastError):
+        return Failure(error.notice, outage=isinstance(error, Outage))
+    words = "{file} cannot be read ({why}). Check that it exists and may be read."
+    file, why = Path(error.filename or "A file").name, error.strerror or type(error).__name__
+    return Failure(Notice("unreadable", words, "serious", file=file, why=why), outage=False)
 
 
 def read_each(

@@ -12,7 +12,8 @@ import pandas as pd
 
 from steelcast_flows.sources.http import Account, Service
 from steelcast_flows.sources.periods import by_day, by_period, numbers
-from steelcast_flows.sources.source import Context, Download, Outage, Outcome
+from steelcast_flows.sources.results import Download, Outcome
+from steelcast_flows.sources.source import Context, Outage
 from steelcast_schemas.series import TcmbSeries
 
 TCMB = Account("TCMB", "EVDS_API_KEY", "https://evds3.tcmb.gov.tr")

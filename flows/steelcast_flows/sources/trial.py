@@ -10,11 +10,13 @@ import pandas as pd
 
 from steelcast.data.derived import add_derived
 from steelcast.data.plausibility import find_slips
+from steelcast.data.vintages import standing
 from steelcast_flows.sources.fetch import fetch_all
-from steelcast_flows.sources.results import Failure, Fetched
+from steelcast_flows.sources.results import Download, Failure, Outcome
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
-from steelcast_schemas.series import Series, ServiceSettings, with_inputs
+from steelcast_schemas.notices import Notice
+from steelcast_schemas.series import PublishedSeries, Series, ServiceSettings, with_inputs
 from steelcast_schemas.settings import Settings
 
 _COLUMNS = ["series", "status", "first", "last", "value", "unit", "title"]
@@ -27,7 +29,7 @@ class Trial:
     table: pd.DataFrame
     failures: dict[str, list[str]]
     """Each reason, and the series that failed for it."""
-    notices: list[str]
+    notices: list[Notice]
 
 
 def try_series(
@@ -40,19 +42,25 @@ def try_series(
     results = fetch_all(
         series, services, folder=folder, from_files=from_files, today=today, checking=True
     )
+    observed = {
+        name: result.observations(name, block.delay_days, today)
+        for name, block in series.items()
+        if isinstance(block, PublishedSeries) and isinstance(result := results[name], Download)
+    }
     rows: list[tuple[object, ...]] = []
     failures = defaultdict(list)
-    notices: list[str] = []
+    notices: list[Notice] = []
     for name, block in series.items():
-        result = results.get(name) or _derived(name, series, results)
+        result = results.get(name) or _derived(name, series, observed)
         if isinstance(result, Failure):
             failures[result.reason].append(name)
             rows.append((name, "failed", None, None, None, block.unit, block.title))
             continue
-        values = result.values(today)
+        values = standing(observed[name]) if name in observed else result.values
         first, last = values.index[[0, -1]]
-        slips = find_slips(name, values)
-        notices += [*(f"{name}: {notice}" for notice in result.notices), *slips]
+        found = [*(block.naming(name, one) for one in result.notices), *find_slips(name, values)]
+        slips = any(one.kind == "slip" for one in found)
+        notices += found
         # The origin is usually two months back, when the last month is yet to be published.
         stale = last < pd.Period(today, "M") - 2 - block.max_age
         status = "implausible" if slips else "stale" if stale else "ok"
@@ -64,18 +72,17 @@ def try_series(
 
 
 def _derived(
-    name: str, series: Mapping[str, Series], results: Mapping[str, Fetched | Failure]
-) -> Fetched | Failure:
+    name: str, series: Mapping[str, Series], observed: Mapping[str, pd.DataFrame]
+) -> Outcome:
     needed = {one: series[one] for one in with_inputs([name], series)}
-    inputs = [results[one] for one in needed if one in results]
-    fetched = [one.observations for one in inputs if isinstance(one, Fetched)]
-    if len(fetched) < len(inputs):
+    inputs = [one for one, block in needed.items() if isinstance(block, PublishedSeries)]
+    if any(one not in observed for one in inputs):
         return Failure("An input failed. Mend that first.", outage=False)
     try:
-        rows = add_derived(pd.concat(fetched), needed)
+        rows = add_derived(pd.concat([observed[one] for one in inputs]), needed)
     except SteelcastError as error:
-        return Failure(str(error), outage=False)
+        return Failure(error.notice, outage=False)
     rows = rows[rows["series"] == name]
     if rows.empty:
         return Failure("Its inputs have no month in common. Check `inputs`.", outage=False)
-    return Fetched(rows, series[name].title, series[name].unit, ())
+    return Download(standing(rows), title=series[name].title, unit=series[name].unit)

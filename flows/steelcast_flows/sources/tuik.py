@@ -12,7 +12,8 @@ from xml.etree import ElementTree
 
 from steelcast_flows.sources.http import Account, Refused, Service
 from steelcast_flows.sources.periods import by_period, numbers
-from steelcast_flows.sources.source import Context, Download, Outage, Outcome
+from steelcast_flows.sources.results import Download, Outcome
+from steelcast_flows.sources.source import Context, Outage
 from steelcast_schemas.names import suggest
 from steelcast_schemas.series import TuikSeries
 

@@ -1,19 +1,14 @@
-"""Values that are more likely a mistake than a market: slips, and rewritten history."""
+"""What to doubt in a series, and in an update of it: slips, and lost or rewritten history."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from steelcast.arrays import Mask
-from steelcast.data.vintages import ordinals, rebase_factor
+from steelcast.data.slips import BRIEF, Stretch, first_few, is_level, slip, slips
+from steelcast.data.vintages import rebase_factor
+from steelcast_schemas.notices import Notice
 
-# Markets have tripled in a month. A misplaced decimal mark is ten times, give or take a real move.
-_SLIP = np.log(5.0)
-_LEAP = np.log(2.0)
-_SWING = np.log(1.5)
-_LONGEST_STEP = 12
-_MOST_NAMED = 5
 _FEWEST_COMPARED = 6
 # History counts as rewritten when a quarter of it moves by 5%, or twelve periods by 20%.
 _WIDE_SHARE, _WIDE_CHANGE = 0.25, 0.05
@@ -22,138 +17,148 @@ _DEEP_COUNT, _DEEP_CHANGE = 12, 0.20
 
 @dataclass(frozen=True)
 class Review:
-    problems: tuple[str, ...]
+    problems: tuple[Notice, ...]
     """Reasons not to archive the update unless someone accepts it."""
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
-def find_slips(name: str, values: "pd.Series[float]") -> list[str]:
-    """A line for each likely typo or change of unit in a series by month."""
-    values = values.dropna()
-    return _slips(name, values, pd.Series(True, values.index))
+def find_slips(name: str, values: "pd.Series[float]") -> list[Notice]:
+    """A notice for each likely typo or change of unit in a series by month."""
+    return first_few(slips(name, values))
 
 
-def review_update(name: str, archived: "pd.Series[float]", fetched: "pd.Series[float]") -> Review:
-    """Judge a series as just fetched against the archive's, whose own values are not questioned."""
+def review_update(
+    name: str, archived: "pd.Series[float]", fetched: "pd.Series[float]", own: bool = True
+) -> Review:
+    """Judge a series as just fetched against the archive's. Nothing is questioned twice.
+
+    A series that is not the user's `own` may withdraw its newest value, as publishers do.
+    """
     archived, fetched = archived.dropna(), fetched.dropna()
-    lost = archived.index.difference(fetched.index)
-    loss = _loss(name, lost, len(archived))
-    # An export of the last so many years sheds old months. Other losses suggest a cut-off file.
-    if loss and (
-        len(lost) >= max(_FEWEST_COMPARED, _WIDE_SHARE * len(archived))
-        or (lost > fetched.index.min()).sum() >= _FEWEST_COMPARED
-    ):
+    loss = _loss(name, archived, fetched, own)
+    if loss and loss.severity == "serious":
         return Review((loss,))
+    doubted = slips(name, archived)
     before = archived.reindex(fetched.index)
-    factor = rebase_factor(before, fetched) if before.count() >= _FEWEST_COMPARED else 1.0
-    if problem := _rewritten(name, before, fetched, factor):
+    # To correct a slip, however long, is not to rewrite history.
+    sound = before.copy()
+    for one in doubted:
+        sound.loc[one.values["month"] : one.values["last"]] = np.nan
+    factor = rebase_factor(sound, fetched) if sound.count() >= _FEWEST_COMPARED else 1.0
+    if problem := _rewritten(name, sound, fetched, factor):
         return Review((problem,))
+
     # A rebase rounds every value again, so only more than a rounding counts as a change.
-    changed = ~((fetched - factor * before).abs() <= _WIDE_CHANGE * fetched.abs())
+    same = (fetched - factor * before).abs() <= _WIDE_CHANGE * fetched.abs()
+    problems = _new_slips(name, archived, fetched, doubted, changed=fetched.index[~same])
     notices = [loss] if loss else []
     if factor != 1:
-        notices.append(
-            f"'{name}' was rebased: its history is {factor:.4g} times what it was. Earlier "
+        words = (
+            "'{subject}' was rebased: its history is {factor} times what it was. Earlier "
             "forecasts are scored on their own base."
         )
-    if _ends_with_a_leap(fetched) and changed.iloc[-1]:
-        notices.append(f"{_contrast(name, fetched, -1, -2)}. That is rare, so check it.")
-    return Review(tuple(_slips(name, fetched, changed)), tuple(notices))
+        notices.append(Notice("rebased", words, subject=name, factor=f"{factor:.4g}"))
+    if not problems and _ends_with_a_leap(fetched, doubted) and not same.iloc[-1]:
+        words = "'{subject}' moved by {change:+.0%} in {month}. That is rare, so check it."
+        change = fetched.iloc[-1] / fetched.iloc[-2] - 1
+        notices.append(Notice("leap", words, "serious", name, change=change, month=same.index[-1]))
+    return Review(tuple(first_few(problems)), tuple(notices))
 
 
-def _loss(name: str, lost: pd.Index, held: int) -> str | None:
+def _new_slips(
+    name: str,
+    archived: "pd.Series[float]",
+    fetched: "pd.Series[float]",
+    doubted: list[Notice],
+    changed: pd.Index,
+) -> list[Notice]:
+    added = int((fetched.index > archived.index[-1]).sum()) if len(archived) else 0
+    known = {
+        str(month)
+        for one in doubted
+        for month in pd.period_range(one.values["month"], one.values["last"], freq="M")
+        if month not in changed
+    }
+    found = []
+    for one in slips(name, fetched, newest=max(BRIEF, added)):
+        first, last = fetched.index.slice_locs(one.values["month"], one.values["last"])
+        if one.values["month"] not in known:
+            found.append(one)
+        # An accepted level that has lasted is the series' own, so leaving it is the slip.
+        elif last - first > BRIEF and last == len(fetched) - 1 and added and fetched.iloc[-1] > 0:
+            found.append(slip(name, fetched, Stretch(last, last, last - 1)))
+    return found
+
+
+def _loss(
+    name: str, archived: "pd.Series[float]", fetched: "pd.Series[float]", own: bool
+) -> Notice | None:
+    """Serious if it suggests a cut-off file. An export of the last so many years is none."""
+    lost, kept = (
+        archived.index.difference(fetched.index),
+        archived.index.intersection(fetched.index),
+    )
     if lost.empty:
         return None
-    when = f"between {lost[0]} and {lost[-1]}" if len(lost) > 1 else f"that of {lost[0]}"
-    return f"'{name}' has lost {len(lost)} of its {held} archived values, {when}."
+    cut_off = kept.empty or (
+        len(lost) >= max(_FEWEST_COMPARED, _WIDE_SHARE * len(archived))
+        or (lost > kept.min()).sum() >= _FEWEST_COMPARED
+        # A month that was entered under a wrong date comes back under the right one.
+        or (lost > fetched.index.max()).sum() > (fetched.index > kept.max()).sum() + (not own)
+    )
+    words = "'{subject}' has lost {count} of its {held} archived values, "
+    words += "between {first} and {last}." if len(lost) > 1 else "that of {first}."
+    return Notice(
+        "lost_values",
+        words,
+        "serious" if cut_off else "notable",
+        name,
+        count=len(lost),
+        held=len(archived),
+        first=lost[0],
+        last=lost[-1],
+    )
 
 
 def _rewritten(
     name: str, before: "pd.Series[float]", fetched: "pd.Series[float]", factor: float
-) -> str | None:
+) -> Notice | None:
     before = before.dropna()
     if len(before) < _FEWEST_COMPARED:
         return None
     after = fetched[before.index]
     for step, way in ((1, "later"), (-1, "earlier")):
         if ((after == before.shift(step)) & (after != before)).mean() > 0.5:
-            return f"The values of '{name}' are each dated one period {way} than they were."
+            words = "The values of '{subject}' are each dated one period {way} than they were."
+            return Notice("shifted", words, "serious", name, way=way)
     # Any revision moves a rate near zero by much of itself, so it is measured by its spread.
-    size = before.abs() if _is_level(before) else 5 * before.std()
+    size = before.abs() if is_level(before) else 5 * before.std()
     change = (after / factor - before).abs() / size
-    moved = change.index[change > _WIDE_CHANGE]
-    if len(moved) > max(2, _WIDE_SHARE * len(before)) or (
-        (change > _DEEP_CHANGE).sum() >= _DEEP_COUNT
-    ):
+    moved = int((change > _WIDE_CHANGE).sum())
+    if moved > max(2, _WIDE_SHARE * len(before)) or (change > _DEEP_CHANGE).sum() >= _DEEP_COUNT:
         worst = int(change.argmax())
-        return (
-            f"The history of '{name}' was rewritten: {len(moved)} of {len(before)} values changed, "
-            f"and not by one factor ({before.index[worst]} was {before.iloc[worst]:g} and is "
-            f"{after.iloc[worst]:g})."
+        return Notice(
+            "rewritten",
+            "The history of '{subject}' was rewritten: {count} of {held} values changed, and not "
+            "by one factor ({month} was {old:g} and is {new:g}).",
+            "serious",
+            name,
+            count=moved,
+            held=len(before),
+            month=before.index[worst],
+            old=float(before.iloc[worst]),
+            new=float(after.iloc[worst]),
         )
     powers = np.log10(factor)
     if round(powers) and abs(powers - round(powers)) < 0.005:
-        return f"All of '{name}' is {factor:.4g} times what it was, as if its unit had changed."
+        words = "All of '{subject}' is {factor} times what it was, as if its unit had changed."
+        return Notice("changed_unit", words, "serious", name, factor=f"{factor:.4g}")
     return None
 
 
-def _is_level(values: "pd.Series[float]") -> bool:
-    """Prices and indices are positive and seldom swing by half. Rates and counts can do either."""
-    steps = np.abs(np.diff(np.log(values[values > 0].to_numpy())))
-    swings = ((steps > _SWING) & (steps < _SLIP)).sum()
-    return bool(
-        (values < 0).sum() <= max(2, 0.02 * len(values)) < len(steps)
-        # A spreadsheet's formula shows an empty month as 0, and a switch is 0 or one other value.
-        and (values == 0).sum() <= (max(2, 0.2 * len(values)) if steps.any() else 0)
-        and swings <= max(2, 0.1 * len(steps))
-    )
-
-
-def _ends_with_a_leap(values: "pd.Series[float]") -> bool:
-    """Whether the last value has doubled or halved, which is rare but no proof of a slip."""
-    if not _is_level(values) or values.iloc[-2:].min() <= 0:
+def _ends_with_a_leap(values: "pd.Series[float]", doubted: list[Notice]) -> bool:
+    """Whether the last value has doubled or halved, which a wild series may really do."""
+    if not is_level(values) or values.iloc[-2:].min() <= 0:
         return False
-    return _LEAP < abs(np.log(values.iloc[-1] / values.iloc[-2])) <= _SLIP
-
-
-def _contrast(name: str, values: "pd.Series[float]", odd: int, neighbour: int) -> str:
-    value, usual = values.iloc[odd], values.iloc[neighbour]
-    ratio = f"{value / usual:,.1f} times" if value > usual else f"1/{usual / value:,.1f} of"
-    months = values.index
-    return f"'{name}' is {value:g} in {months[odd]}, {ratio} its {usual:g} in {months[neighbour]}"
-
-
-def _slips(name: str, values: "pd.Series[float]", questioned: "pd.Series[bool]") -> list[str]:
-    if not _is_level(values):
-        return []
-    lines = [
-        f"'{name}' is {value:g} in {month}, among positive values: a typo, or meant to be empty?"
-        for month, value in values[(values <= 0) & questioned].items()
-    ]
-    values, questioned = values[values > 0], questioned[values > 0]
-    for first, last, neighbour in _odd_stretches(values, questioned.to_numpy()):
-        contrast = _contrast(name, values, first, neighbour)
-        extent = f", and stays there until {values.index[last]}" if last > first else ""
-        lines.append(f"{contrast}{extent}: a typo, or another unit?")
-    if len(lines) > _MOST_NAMED:
-        lines[_MOST_NAMED:] = [f"'{name}' has {len(lines) - _MOST_NAMED} more such values."]
-    return lines
-
-
-def _odd_stretches(values: "pd.Series[float]", questioned: Mask) -> list[tuple[int, int, int]]:
-    """The first and last position of each stretch on another scale, and its sound neighbour's."""
-    steps = np.diff(np.log(values.to_numpy()))
-    adjacent = np.diff(ordinals(values.index)) <= _LONGEST_STEP
-    open_to_doubt = adjacent & (questioned[:-1] | questioned[1:])
-    jumps = np.flatnonzero((np.abs(steps) > _SLIP) & open_to_doubt).tolist()
-    stretches = []
-    while jumps:
-        jump = jumps.pop(0)
-        returns = bool(jumps) and abs(steps[jump] + steps[jumps[0]]) < _SLIP
-        if jump == 0 and not (returns and jumps[0] == 1):
-            stretches.append((0, 0, 1))
-        else:
-            last = jumps[0] if jumps else len(steps)
-            stretches.append((jump + 1, last, jump))
-            jumps = jumps[1:] if returns else jumps
-    return stretches
+    after_a_slip = any(one.values["last"] == str(values.index[-2]) for one in doubted)
+    return not after_a_slip and not 0.5 <= values.iloc[-1] / values.iloc[-2] <= 2

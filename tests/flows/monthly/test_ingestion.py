@@ -48,14 +48,14 @@ def test_a_run_dated_before_the_last_ingestion_only_replays(desk):
     assert (str(plan.origin), plan.made_afterwards) == ("2024-02", True)
 
 
-def test_a_revision_is_invisible_before_the_run_that_found_it(desk):
+def test_a_publishers_revision_is_invisible_before_the_run_that_found_it(desk):
     desk.ingest()
-    first = MARKET.loc["2024-06", "steel"]
-    desk.publish("2024-07", with_price("2024-06", first + 1))
+    first = MARKET.loc["2024-06", "iron_ore"]
+    desk.publish("2024-07", with_price("2024-06", first + 1, "iron_ore"))
     desk.ingest("2024-08-12")
     history, june = desk.workspace.history("steel"), MARKET.index[-7]
-    assert history.snapshot(june).target[-1] == first
-    assert history.snapshot(june + 1).target[-2] == first + 1
+    assert history.snapshot(june).drivers[-1, 0] == first
+    assert history.snapshot(june + 1).drivers[-2, 0] == first + 1
     assert history.date_of(june) == date(2024, 7, 12)
 
 
@@ -85,9 +85,56 @@ def test_a_price_without_a_logarithm_is_not_archived_even_if_accepted(desk):
 
 def test_an_accepted_value_is_archived_and_not_questioned_again(desk):
     desk.publish("2024-06", with_price("2024-03", 9000.0))
-    assert "Accepted" in desk.ingest(accept=["Steel"]).notices[-1]
-    assert not desk.ingest("2024-07-19").failures
+    accepted, later = desk.ingest(accept=["Steel"]), desk.ingest("2024-07-19")
+    assert "Accepted" in accepted.notices[-1]
+    assert not later.failures
+    for run in (accepted, later):
+        assert [(one.kind, one.severity) for one in run.doubts["steel"]] == [("slip", "serious")]
     assert desk.sql("SELECT max(value) FROM archive") == [(9000.0,)]
+
+
+@pytest.mark.parametrize(
+    ("month", "market"),
+    [
+        ("2024-07", with_price("2024-07", MARKET.loc["2024-07", "steel"] + 1000)),
+        ("2024-01", MARKET),
+    ],
+    ids=["a stray digit", "five months lost"],
+)
+def test_a_doubtful_file_is_held_until_it_is_accepted(desk, month, market):
+    desk.ingest()
+    market.loc[:month, ["steel"]].to_csv(desk.root / "steel.csv")
+    before = desk.files()
+    assert desk.ingest("2024-08-12").failures["steel"].kind == "held"
+    assert desk.files() == before
+    assert desk.ingest("2024-08-12", accept=["steel"]).doubts["steel"][0].severity == "serious"
+    assert str(desk.workspace.history("steel").origins[-1]) == month
+
+
+def test_a_slip_in_a_log_is_asked_about_once(desk):
+    def log_to(last):
+        lines = [
+            f"{month}-{day},10,{price * (10 if (str(month), day) == ('2024-03', 15) else 1):.2f}"
+            for month, price in MARKET.loc[:last, "steel"].items()
+            for day in range(10, 29)
+        ]
+        (desk.root / "steel.csv").write_text("\n".join(["date,tonnes,price", *lines]))
+
+    desk.edit('path = "steel.csv"', 'path = "steel.csv"\ncolumn = "price"\nweight = "tonnes"')
+    log_to("2024-06")
+    assert "--accept steel" in desk.ingest().failures["steel"]
+    assert not desk.ingest(accept=["steel"]).failures
+    log_to("2024-07")
+    run = desk.ingest("2024-08-12")
+    assert not run.failures
+    assert "slip" in [notice.kind for notice in run.doubts["steel"]]
+
+
+def test_nothing_names_the_folder_of_a_price_file(desk):
+    desk.edit('"steel.csv"', repr(str(desk.root / "steel.csv")))
+    assert desk.workspace.settings.series["steel"].describe() == "steel.csv"
+    (desk.root / "iron_ore.csv").unlink()
+    assert str(desk.root) not in " ".join(desk.ingest().notices)
 
 
 def test_another_series_under_an_old_name_is_stopped(desk):

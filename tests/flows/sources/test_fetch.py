@@ -8,25 +8,25 @@ from steelcast.data.plausibility import find_slips
 from steelcast_flows.sources import file
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions
-from tests.support.monthly_values import monthly, shown
+from tests.support.monthly_values import ends_worth_trying, monthly, observations, shown
 
 STEEL = {"source": "fred", "id": "STEEL"}
 
 
 def test_a_value_is_assumed_known_after_its_delay_or_when_fetched(services, fetch):
     services.fred.add("STEEL", monthly("2026-04", [1, 2]))
-    fetched = pickle.loads(pickle.dumps(fetch(STEEL | {"delay_days": 45})))
-    assert fetched.observations["known_at"].dt.date.tolist() == [
+    fetched = pickle.loads(pickle.dumps(fetch(STEEL)))
+    assert observations(fetched, 45)["known_at"].dt.date.tolist() == [
         date(2026, 6, 14),
         date(2026, 7, 1),
     ]
-    assert shown(fetched, date(2026, 6, 13)) == {}
+    assert shown(fetched, date(2026, 6, 13), 45) == {}
 
 
-def test_a_shared_series_is_fetched_once_and_keeps_each_delay(services, fetch_many):
+def test_a_shared_series_is_fetched_once_whatever_its_delay(services, fetch_many):
     services.fred.add("STEEL", monthly("2026-04", [1, 2]))
     results = fetch_many({"a": STEEL | {"delay_days": 0}, "b": STEEL | {"delay_days": 9}})
-    assert [one.observations["known_at"][0].day for one in results.values()] == [30, 9]
+    assert shown(results["a"]) == shown(results["b"]) == {"2026-04": 1, "2026-05": 2}
     assert len(services.fred.requests) == 1
 
 
@@ -117,7 +117,8 @@ def test_a_missing_file_of_the_users_is_no_outage(fetch):
 def test_a_remedy_for_a_file_names_the_key_to_set(fetch, tmp_path):
     (tmp_path / "p.csv").write_text("month,a,b\n2020-01,1,2\n2020-02,3,4\n2020-03,5,6\n")
     block = {"source": "file", "path": "p.csv"}
-    assert fetch(block).reason.endswith("--column is the series' key `column`.")
+    assert fetch(block).reason.endswith("Such keys go in steelcast.toml.")
+    assert "the series' key `column`" in fetch(block).reason
     assert shown(fetch(block | {"column": "b"}))["2020-03"] == 6
 
 
@@ -134,4 +135,7 @@ def test_the_simulated_market_only_grows(fetch):
 def test_the_wildest_real_markets_are_plausible(real_data, name, sheet):
     table = file.read_table(real_data / "downloads" / name, ReadOptions(sheet=sheet)).table
     assert len(table.columns) > 50
-    assert [line for column, values in table.items() for line in find_slips(column, values)] == []
+    for column, values in table.items():
+        # Two years are the least that can be forecast from.
+        for end in ends_worth_trying(values, shortest=24):
+            assert find_slips(column, values.iloc[:end]) == []

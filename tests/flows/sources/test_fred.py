@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from steelcast_schemas.tables import OBSERVATIONS, validate
-from tests.support.monthly_values import monthly, shown
+from tests.support.monthly_values import monthly, observations, shown
 from tests.support.service_contracts import FOREVER, Reply, as_json
 
 STEEL = {"source": "fred", "id": "STEEL", "delay_days": 15}
@@ -38,8 +38,8 @@ def test_a_period_is_filed_under_its_last_month(services, either_way, fetch, val
     services.fred.add("STEEL", values)
     fetched = fetch(STEEL)
     assert shown(fetched) == expected
-    assert not fetched.vintages
-    validate(fetched.observations, OBSERVATIONS)
+    assert fetched.released is None
+    validate(observations(fetched), OBSERVATIONS)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_each_date_sees_its_own_vintage(services, keys, fetch):
     services.fred.add_vintages("STEEL", VINTAGES)
     services.fred.page_size = 2
     fetched = fetch(STEEL)
-    assert (fetched.title, fetched.vintages) == ("Synthetic STEEL", True)
+    assert fetched.title == "Synthetic STEEL"
     sums = {
         "2019-02-14": 0,
         "2019-02-15": 1,  # before ALFRED's first vintage, the delay stands in
@@ -95,15 +95,18 @@ def test_each_date_sees_its_own_vintage(services, keys, fetch):
         "2020-04-09": 1 + 4 + 16,
         "2020-05-13": 1 + 4,
     }
-    assert {day: fetched.values(date.fromisoformat(day)).sum() for day in sums} == sums
-    assert fetched.observations["assumed"].tolist() == [True, True] + [False] * 5
+    assert {
+        day: sum(shown(fetched, date.fromisoformat(day), STEEL["delay_days"]).values())
+        for day in sums
+    } == sums
+    assert observations(fetched)["assumed"].tolist() == [True, True] + [False] * 5
 
 
 def test_more_than_2000_vintages_come_in_windows_whose_edges_are_no_releases(services, keys, fetch):
     days = pd.date_range("2020-03-01", periods=2100).strftime("%Y-%m-%d")
     revised = [("2020-02-01", day, day, str(number)) for number, day in enumerate(days)]
     services.fred.add_vintages("STEEL", [("2020-01-01", days[0], FOREVER, "7"), *revised])
-    rows = fetch(STEEL).observations
+    rows = observations(fetch(STEEL))
     assert (rows["period"] == "2020-01").sum() == 1
     assert rows["value"].dropna().tolist() == [7, *range(2100)]
 

@@ -16,7 +16,7 @@ def test_ten_years_of_days_lose_nothing_to_the_row_limit(services, keys, fetch):
     rates = pd.Series(np.arange(len(days)), days, dtype=float).where(days.day_of_week < 5)
     services.tcmb.add(RATE["id"], rates)
     today = date(2026, 7, 10)
-    fetched = fetch(RATE | {"since": 2014}, today=today).values(date.max)
+    fetched = fetch(RATE | {"since": 2014}, today=today).values.dropna()
     expected = rates[:"2026-06"].resample("MS").mean().to_period()
     assert fetched.to_dict() == pytest.approx(expected.to_dict())
 

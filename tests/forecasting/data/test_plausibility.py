@@ -4,7 +4,7 @@ import pytest
 
 from steelcast.data.plausibility import Review, find_slips, review_update
 from steelcast.data.simulation import simulated_market
-from tests.support.monthly_values import monthly
+from tests.support.monthly_values import ends_worth_trying, monthly
 
 PRICES = simulated_market("2020-12", 120)["steel"]
 GROWTH = monthly("1990Q1", np.random.default_rng(0).normal(0.6, 0.5, 120), "Q").asfreq("M")
@@ -84,21 +84,80 @@ def test_ordinary_revisions_pass():
     assert review_update("growth", GROWTH, GROWTH + noise) == Review(())
 
 
-@pytest.mark.parametrize("fetched", [PRICES[:-1], PRICES[12:]], ids=["withdrawn", "rolling"])
+@pytest.mark.parametrize(
+    "fetched", [PRICES.drop(PRICES.index[-2]), PRICES[12:]], ids=["withdrawn", "rolling"]
+)
 def test_a_small_loss_is_a_notice(fetched):
     review = review_update("steel", PRICES, fetched)
     assert not review.problems
     assert f"has lost {120 - len(fetched)} of its 120" in review.notices[0]
 
 
-@pytest.mark.parametrize(("factor", "ratio"), [(2.2, "2.2 times"), (0.25, "1/4.0 of")])
-def test_a_new_value_that_doubles_or_halves_is_a_notice_once(factor, ratio):
-    fetched = PRICES.copy()
-    fetched.iloc[-1] = factor * PRICES.iloc[-2]
-    review = review_update("steel", PRICES[:-1], fetched)
+@pytest.mark.parametrize("months", [1, 5])
+def test_a_file_that_loses_its_newest_months_is_held(months):
+    (problem,) = review_update("steel", PRICES, PRICES[:-months]).problems
+    assert (problem.kind, problem.values["count"]) == ("lost_values", months)
+    assert review_update("steel", PRICES[12:], PRICES[:-months]).problems
+
+
+def test_a_publisher_may_withdraw_its_newest_value_but_no_more():
+    review = review_update("ore", PRICES, PRICES[:-1], own=False)
+    assert not review.problems and review.notices[0].kind == "lost_values"
+    assert review_update("ore", PRICES, PRICES[:-2], own=False).problems
+
+
+def test_a_month_moved_to_its_right_date_is_not_held():
+    misdated = PRICES.rename({PRICES.index[-1]: PRICES.index[-1] + 4})
+    assert not review_update("steel", misdated, PRICES).problems
+
+
+@pytest.mark.parametrize(("factor", "change"), [(2.2, "+120%"), (0.25, "-75%")])
+def test_a_wild_series_that_doubles_or_halves_gets_a_notice_once(factor, change):
+    wild = times(1.5, "2018-01", "2019-06")
+    wild.iloc[-1] = factor * wild.iloc[-2]
+    review = review_update("steel", wild[:-1], wild)
     assert not review.problems
-    assert f"in 2020-12, {ratio} its" in review.notices[0]
-    assert review_update("steel", fetched, fetched) == Review(())
+    assert f"moved by {change} in 2020-12" in review.notices[0]
+    assert review_update("steel", wild, wild) == Review(())
+
+
+@pytest.mark.parametrize("months", [["2011-01"], ["2011-03"], ["2015-06", "2015-11"], ["2020-12"]])
+def test_a_stray_leading_digit_is_a_serious_slip_and_its_correction_is_not(months):
+    slipped = PRICES.copy()
+    slipped[months] += 1000
+    found = find_slips("steel", slipped)
+    assert [(one.kind, one.severity) for one in found] == [("slip", "serious")] * len(months)
+    assert [one.values["month"] for one in found] == months
+    assert f"{slipped[months[0]]:g}" not in found[0].without_prices()
+    assert review_update("steel", PRICES[:-1], slipped).problems == tuple(found)
+    assert review_update("steel", slipped, PRICES) == Review(())
+
+
+def test_the_month_after_an_accepted_slip_is_not_held():
+    slipped = times(2.5, "2020-11")
+    assert review_update("steel", slipped[:-1], slipped) == Review(())
+
+
+def test_a_new_level_among_many_new_months_is_held():
+    assert review_update("steel", PRICES[:-8], times(2.2, "2020-07", "2020-12")).problems
+
+
+def test_correcting_years_in_another_unit_is_not_rewriting_history():
+    assert review_update("steel", times(1000, "2015-01", "2020-12"), PRICES) == Review(())
+
+
+def test_a_contract_and_a_noisy_log_are_judged_by_their_own_moves():
+    contract = monthly("2018-01", np.repeat([500, 520, 800, 560], 12))
+    noisy = monthly("2020-01", 700 * np.exp(np.random.default_rng(2).normal(0, 0.15, 30)))
+    for values in (contract, noisy):
+        for end in range(2, len(values) + 1):
+            assert not review_update("it", values[: end - 1], values[:end]).problems
+    assert find_slips("it", times(3, "2019-06", values=contract))
+
+
+def test_a_rate_may_sink_to_almost_nothing():
+    rate = monthly("2018-01", [*np.linspace(2, 1.1, 30), 0.8, 0.5, 0.03, 0.2, 0.6, 0.9])
+    assert [find_slips("rate", rate[:end]) for end in range(30, 37)] == [[]] * 7
 
 
 def test_a_rounded_rebase_is_a_notice():
@@ -127,6 +186,7 @@ def test_a_wholesale_change_is_a_problem(fetched, message):
 
 def test_every_real_series_passes(real_data):
     files = [real_data / "us_metals.csv", *real_data.glob("fred/*"), *real_data.glob("turkiye/*")]
+    files += [real_data / "wide_panel.csv", real_data / "markets/japan_hrc.csv"]
     assert len(files) >= 20
     for file in files:
         table = pd.read_csv(file, index_col=0, na_values=".")
@@ -134,3 +194,7 @@ def test_every_real_series_passes(real_data):
         for name, values in table.items():
             for end in ("2008-10", "2020-04", "2021-03", "2030-01"):
                 assert find_slips(f"{file.name} {name}", values[:end]) == []
+            by_month = values.groupby(level=0).mean().dropna()
+            for end in ends_worth_trying(by_month, shortest=24):
+                update = review_update(name, by_month.iloc[: end - 1], by_month.iloc[:end])
+                assert not update.problems, file.name
