@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Quoted
 
 _MOST_LISTED = 12
 
@@ -39,7 +40,15 @@ def resolve(name: str, choices: Iterable[str], kind: str = "column") -> str:
     wanted = fold(name)
     matches = [choice for choice in choices if fold(choice) == wanted]
     if len(matches) > 1:
-        raise SteelcastError(f"'{name}' could be any of {matches}. Spell the {kind} exactly.")
+        template = "'{name}' could be any of {matches}. Spell the {what} exactly."
+        listed = [f"'{match}'" for match in matches]
+        raise SteelcastError(
+            Notice("ambiguous_name", template, name=name, matches=listed, what=kind)
+        )
     if not matches:
-        raise SteelcastError(f"There is no {kind} '{name}'. {suggest(name, choices)}")
+        template, advice = "There is no {what} '{name}'. {advice}", suggest(name, choices)
+        # In a file that has lost its header, the choices are prices.
+        raise SteelcastError(
+            Notice("unknown_name", template, what=kind, name=name, advice=Quoted(advice))
+        )
     return matches[0]

@@ -40,6 +40,12 @@ class ReadOptions(Section):
     average: bool = Field(
         False, description="Average the rows that share a month, even in a monthly table."
     )
+    mix: tuple[str, ...] = Field(
+        (), description="Columns, such as the grade, whose unlike rows are averaged on purpose."
+    )
+    totals: bool | None = Field(
+        None, description="Whether the column holds each row's total, to be divided by `weight`."
+    )
     last_month_complete: bool = Field(
         False, description="Keep the last month of daily or weekly prices that stop early."
     )

@@ -1,17 +1,15 @@
 """The options of every command that reads a FILE, declared once."""
 
-import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from steelcast_flows.cli.options import Command, declared
 from steelcast_schemas.errors import SteelcastError
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV file or a workbook.")]
-
-Command = Callable[..., None]
 
 
 def _option(kind: Any, metavar: str, text: str) -> Any:
@@ -39,6 +37,10 @@ _MONTHLY_TABLE = {
     **_ANY_TABLE,
     "weight": _option(str, "COL", "Weight each month's average by this column, such as tonnes."),
     "average": _flag("--average", "Average rows that share a month, even in a monthly table."),
+    "mix": _option(list[str], "COL", "Average over this column's grades on purpose. Repeatable."),
+    "totals": _flag(
+        "--totals/--no-totals", "Whether the column holds totals, to be divided by --weight."
+    ),
     "last_month_complete": _flag(
         "--last-month-complete", "Keep the last month of daily or weekly prices that stop early."
     ),
@@ -65,16 +67,7 @@ def _with_options(command: Command, options: Mapping[str, Any]) -> Command:
         _protect_files(arguments)
         command(**arguments, reading=reading)
 
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-        for name, kind in options.items()
-    ]
-    # typer builds the command line from these four attributes.
-    run.__name__, run.__doc__ = command.__name__, command.__doc__
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}
-    run.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
-    return run
+    return declared(run, command, options, drop="reading")
 
 
 def _protect_files(arguments: Mapping[str, Any]) -> None:

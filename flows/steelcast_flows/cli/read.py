@@ -36,8 +36,9 @@ def read(
     from steelcast.data.plausibility import find_slips
     from steelcast.reading.series import ColumnNeededError
     from steelcast_flows.export.tables import write_table
-    from steelcast_flows.export.terminal import notice, print_table
+    from steelcast_flows.export.terminal import notice, print_table, verbose
     from steelcast_flows.files.reader import read_series
+    from steelcast_schemas.notices import Notice
 
     try:
         found = read_series(file, reading, column)
@@ -50,9 +51,11 @@ def read(
     else:
         exact = (n for n in range(_MOST_DECIMALS) if values.round(n).equals(values))
         print_table(values.to_frame("value"), decimals=next(exact, _MOST_DECIMALS))
-    notice(*found.notices, *find_slips(str(values.name), values))
+    notices = [*found.notices, *find_slips(str(values.name), values)]
     gaps = found.table.index.difference(values.index)
     if len(gaps) and not found.quarterly:
-        listed = ", ".join(map(str, gaps[:_MOST_GAPS_LISTED]))
         more = ", ..." if len(gaps) > _MOST_GAPS_LISTED else ""
-        notice(f"Months with no value ({len(gaps)}): {listed}{more}")
+        template, months = "Months with no value ({count}): {months}", gaps[:_MOST_GAPS_LISTED]
+        notices.append(Notice("gaps", template + more, count=len(gaps), months=list(months)))
+    with verbose():
+        notice(*notices)

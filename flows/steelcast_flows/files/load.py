@@ -6,6 +6,7 @@ from steelcast.reading.limits import MOST_BYTES, check_limit
 from steelcast.reading.sheet import Sheet
 from steelcast_flows.files.text import text_sheet
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.reading import ReadOptions
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -20,7 +21,8 @@ def load_sheets(path: Path, options: ReadOptions) -> list[Sheet]:
 
         return workbook_sheets(data, options)
     if data.startswith(_OTHER_SIGNATURES):
-        raise SteelcastError("It is not a CSV file or a workbook. Unpack it, or export it as one.")
+        template = "It is not a CSV file or a workbook. Unpack it, or export it as one."
+        raise SteelcastError(Notice("not_a_table", template))
     return [text_sheet(data, options)]
 
 
@@ -31,6 +33,7 @@ def _bytes_of(path: Path) -> bytes:
             # A pipe has no size, so the limit is applied to what arrives too.
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise SteelcastError(f"{error.strerror}. Give the path of a file you can read.") from None
+        template = "{why}. Give the path of a file you can read."
+        raise SteelcastError(Notice("unreadable", template, why=error.strerror)) from None
     check_limit(len(data), MOST_BYTES, "bytes")
     return data

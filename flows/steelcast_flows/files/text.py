@@ -16,6 +16,7 @@ from steelcast.reading.limits import MOST_ROWS, check_limit, check_shape
 from steelcast.reading.numbers import is_number
 from steelcast.reading.sheet import Sheet
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
 
 _DELIMITERS = ",;\t|"
@@ -28,10 +29,11 @@ _BLANKS_AND_MARKS = b" \t\r\n\0\x1a" + codecs.BOM_UTF8 + codecs.BOM_UTF16
 
 def text_sheet(data: bytes, options: ReadOptions) -> Sheet:
     if not data.strip(_BLANKS_AND_MARKS):
-        raise SteelcastError("It is empty. Export or save it again.")
+        raise SteelcastError(Notice("empty", "It is empty. Export or save it again."))
     text, notices = _decoded(data, options.encoding)
     if re.match(r'\s*(?:\{\s*"|\[\s*[\[{])', text):
-        raise SteelcastError("It holds JSON, not a table. Export it as CSV or as a workbook.")
+        template = "It holds JSON, not a table. Export it as CSV or as a workbook."
+        raise SteelcastError(Notice("not_a_table", template))
     if re.match(r"\s*<(?:[!?]|(?:html|head|body|meta|style|div|table)\b)", text, re.IGNORECASE):
         sheet = _sheet_of(enumerate(_html_rows(text), 1))
     else:
@@ -51,24 +53,31 @@ def split_again(sheet: Sheet, options: ReadOptions) -> Sheet:
     return replace(split, name=sheet.name) if holds_dates else sheet
 
 
-def _decoded(data: bytes, encoding: str | None) -> tuple[str, tuple[str, ...]]:
-    remedy = "Name its encoding with --encoding, such as windows-1254 or utf-16-le."
-    notices: tuple[str, ...] = ()
-    if encoding is None:
-        encoding = UnicodeDammit(data, user_encodings=_USUAL_ENCODINGS).original_encoding or "utf-8"
-        if not encoding.startswith("utf"):
-            notices = (f"The file is not UTF-8; it was read as {encoding} (see --encoding).",)
+def _decoded(data: bytes, named: str | None) -> tuple[str, tuple[Notice, ...]]:
+    encoding = (
+        named or UnicodeDammit(data, user_encodings=_USUAL_ENCODINGS).original_encoding or "utf-8"
+    )
+
+    def notice(cause: str, **values: object) -> Notice:
+        template = (
+            cause + " Name its encoding with {option}, such as windows-1254, gbk or utf-16-le."
+        )
+        return Notice(
+            "encoding", template, "routine", encoding=encoding, option=Option("encoding"), **values
+        )
+
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a")
     except LookupError:
-        raise SteelcastError(f"There is no encoding '{encoding}'. {remedy}") from None
+        raise SteelcastError(notice("There is no encoding '{encoding}'.")) from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise SteelcastError(f"Line {line} is not {encoding} text. {remedy}") from None
-    text = text.lstrip("\ufeff").rstrip("\0\x1a")
+        raise SteelcastError(notice("Line {line} is not {encoding} text.", line=line)) from None
     if "\0" in text:
-        raise SteelcastError(f"It is neither a workbook nor {encoding} text. {remedy}")
-    return text, notices
+        raise SteelcastError(notice("It is neither a workbook nor {encoding} text."))
+    if named or encoding.startswith("utf"):
+        return text, ()
+    return text, (notice("The file is not UTF-8; it was read as {encoding}. Are letters wrong?"),)
 
 
 def _delimited(text: str, delimiter: str | None) -> Sheet:
@@ -114,10 +123,11 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
             line = reader.line_num + 1
     except csv.Error:
         pass
-    raise SteelcastError(
-        f"Line {line} has a quote that is never closed, or a field of over "
-        f"{csv.field_size_limit():,} characters. Correct that line."
+    template = (
+        "Line {line} has a quote that is never closed, or a field of over {most:,} characters. "
+        "Correct that line."
     )
+    raise SteelcastError(Notice("open_quote", template, line=line, most=csv.field_size_limit()))
 
 
 def _html_rows(text: str) -> list[list[str]]:
@@ -132,10 +142,11 @@ def _html_rows(text: str) -> list[list[str]]:
             fields += [cell.text_content(), *[""] * (int(span[0]) - 1 if span else 0)]
         rows.append(fields)
     if not rows:
-        raise SteelcastError(
+        template = (
             "It is a web page or XML with no table; a download may have failed. "
             "Export it again, as CSV or as a workbook."
         )
+        raise SteelcastError(Notice("not_a_table", template))
     return rows
 
 

@@ -1,12 +1,13 @@
 """Workbooks (xlsx, xlsm, xlsb, xls, ods) as sheets."""
 
-import re
+from dataclasses import replace
 from datetime import date
 from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 from zlib import error as ZlibError
 
 import numpy as np
+from lxml.etree import XMLSyntaxError
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
@@ -15,49 +16,59 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
-from xlsxwriter.utility import xl_cell_to_rowcol
 
-from steelcast.reading.limits import MOST_CELLS, MOST_UNPACKED_BYTES, check_limit, check_shape
+from steelcast.arrays import Ints
+from steelcast.reading.limits import MOST_CELLS, check_limit, check_shape
+from steelcast.reading.numbers import is_number
 from steelcast.reading.sheet import Cell, Sheet
 from steelcast_flows.files.text import split_again
+from steelcast_flows.files.workbook_xml import Package, inspected
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
-
-# The address of a cell that holds something: a formatted blank one is written <c ... />.
-_COLUMN_BEYOND_Z = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
-_ROW = re.compile(rb' r="[A-Z]+(\d+)"[^>/]*>')
 
 
 def workbook_sheets(data: bytes, options: ReadOptions) -> list[Sheet]:
     """The sheet that the options name, or else every visible one."""
     try:
-        if data.startswith(b"PK"):
-            _check_unpacked_size(data)
-        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        package = inspected(data) if data.startswith(b"PK") else Package(data)
+        book = CalamineWorkbook.from_filelike(BytesIO(package.data))
         sheets: list[Sheet] = []
         for name in _names(book, options.sheet):
-            sheets.append(split_again(_sheet(book, name), options))
+            sheet = _sheet(book, name, package.lines.get(name))
+            sheet, notices = _as_chosen(sheet, package.hidden.get(name, []), options)
+            sheets.append(replace(split_again(sheet, options), notices=notices))
             check_limit(sum(sheet.cells.size for sheet in sheets), MOST_CELLS, "cells")
-    except (CalamineError, BadZipFile, ZlibError, RuntimeError, OSError) as error:
-        raise SteelcastError(
-            f"It cannot be opened as a workbook ({' '.join(str(error).split())}). "
-            "Unpack it if it is an archive, or save it again with no password."
-        ) from None
+    except (CalamineError, BadZipFile, ZlibError, XMLSyntaxError, RuntimeError, OSError) as error:
+        template = (
+            "It cannot be opened as a workbook ({why}). Unpack it if it is an archive, or save "
+            "it again with no password."
+        )
+        why = " ".join(str(error).split())
+        raise SteelcastError(Notice("bad_workbook", template, why=why)) from None
     return sheets
 
 
-def _check_unpacked_size(data: bytes) -> None:
-    with ZipFile(BytesIO(data)) as archive:
-        parts = archive.infolist()
-        check_limit(sum(part.file_size for part in parts), MOST_UNPACKED_BYTES, "bytes unpacked")
-        # calamine allocates the whole rectangle, so one stray far cell would exhaust memory.
-        for part in parts:
-            if re.search(r"worksheets/[^/]+\.xml$", part.filename):
-                xml = archive.read(part)
-                if columns := set(_COLUMN_BEYOND_Z.findall(xml)):
-                    width = max(xl_cell_to_rowcol(f"{name.decode()}1")[1] for name in columns) + 1
-                    check_shape(max(map(int, set(_ROW.findall(xml)))), width)
+def _as_chosen(
+    sheet: Sheet, hidden: list[int], options: ReadOptions
+) -> tuple[Sheet, tuple[Notice, ...]]:
+    """The sheet with or without its hidden rows of numbers, and a notice if it has any."""
+    rows = np.flatnonzero(np.isin(sheet.lines, hidden)).tolist()
+    rows = [row for row in rows if any(map(is_number, sheet.cells[row]))]
+    if not rows:
+        return sheet, ()
+    skip = options.hidden_rows == "skip"
+    notice = Notice(
+        "hidden_rows",
+        "Hidden rows were {done}: {count}, the first in {place} (see {option}).",
+        "routine" if options.hidden_rows else "notable",
+        done="left out" if skip else "read too",
+        count=len(rows),
+        place=sheet.place(rows[0]),
+        option=Option("hidden_rows"),
+    )
+    return sheet.take(np.delete(np.arange(len(sheet.lines)), rows if skip else [])), (notice,)
 
 
 def _names(book: CalamineWorkbook, wanted: str | None) -> list[str]:
@@ -72,7 +83,7 @@ def _names(book: CalamineWorkbook, wanted: str | None) -> list[str]:
     return [resolve(wanted, names, "sheet")]
 
 
-def _sheet(book: CalamineWorkbook, name: str) -> Sheet:
+def _sheet(book: CalamineWorkbook, name: str, lines: Ints | None) -> Sheet:
     try:
         source = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = source.merged_cell_ranges
@@ -83,11 +94,13 @@ def _sheet(book: CalamineWorkbook, name: str) -> Sheet:
     rows = source.to_python(skip_empty_area=False, preserve_errors=True)
     cells = np.fromiter((_cell(value) for row in rows for value in row), dtype=object)
     cells = cells.reshape(height, width)
+    lines = np.arange(1, height + 1) if lines is None else lines[:height]
     # A cell merged downwards speaks for each of its rows. Headers are spread sideways later.
-    for (top, left), (bottom, _) in merged:
+    for (first, left), (last, _) in merged:
+        top, bottom = lines.searchsorted([first + 1, last + 1])
         if top < height and left < width:
             cells[top : bottom + 1, left] = cells[top, left]
-    return Sheet(cells, np.arange(1, height + 1), name)
+    return Sheet(cells, lines, name)
 
 
 def _cell(value: object) -> Cell:

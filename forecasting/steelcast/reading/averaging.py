@@ -1,21 +1,32 @@
-"""Several prices in a month: daily and weekly series, and purchase logs."""
+"""Several prices in a month: daily and weekly series, and purchase logs.
+
+Only like is averaged with like, and a month's price lies among the prices paid in it.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from steelcast.arrays import Floats
+from steelcast.arrays import Floats, Ints
 from steelcast.reading import mixing, words
 from steelcast.reading.date_order import usual_day_share
 from steelcast.reading.dates import Dates, Days
+from steelcast.reading.labels import label_columns
+from steelcast.reading.numbers import holds_numbers
+from steelcast.reading.purchases import Purchases, bought, per_unit, quoted_prices
 from steelcast.reading.series import Series, named_series, require_values, values_of
 from steelcast.reading.table import Table
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
 
 _WEEKEND = 2
 _WEEKS_IN_A_MONTH = 4
-_TOTALS = frozenset({"amount", "total", "value", "tutar", "tutari", "toplam", "betrag"})
+# How far from its neighbours a row is taken for a slip. Spot quotes do spike for a day.
+_SLIP_IN_A_LOG, _SLIP_IN_QUOTES = 1.8, 5.0
+_NEIGHBOURS = 7
 
 
 def dated_within_months(dates: Dates) -> bool:
@@ -35,20 +46,47 @@ def monthly_means(
     options: ReadOptions,
     notices: list[str],
 ) -> pd.DataFrame:
-    """sum(w x) / sum(w) over each month's rows that have both; indexed by month ordinal."""
-    names, months = [series.name for series in chosen], dates.months
-    purchases = options.weight or options.average
-    if not purchases:
-        mixing.refuse_repeats(table, dates.days if daily else months, values, names, daily)
-    weight = _weights(table, options, notices)
-    if daily or purchases:
-        mixing.refuse_mixed_measures(table, months, values[:, 0], names[0])
-        _note_averaging(table, chosen, values, options, notices)
-    present = ~np.isnan(values) & ~np.isnan(weight)[:, None]
-    keys = months.astype(np.int64)
-    totals = pd.DataFrame(np.where(present, weight[:, None], 0.0)).groupby(keys).sum()
-    sums = pd.DataFrame(np.where(present, values * weight[:, None], 0.0)).groupby(keys).sum()
-    return (sums / totals.where(totals > 0)).set_axis(names, axis="columns")
+    """Each series' price in each month, indexed by month ordinal."""
+    names, months = [series.name for series in chosen], dates.months.astype(np.int64)
+    declared = bool(options.weight or options.average or options.mix)
+    averaged = declared or daily
+    if averaged:
+        _refuse_hidden_rows(table, options)
+    if not declared:
+        mixing.refuse_repeats(table, dates.days if daily else dates.months, values, names, daily)
+    columns = [n for n in label_columns(table) if n not in {series.position for series in chosen}]
+    labels = mixing.Labels.of(table, columns, options)
+    if not (averaged or labels.varying):
+        return pd.DataFrame(values, columns=names).groupby(months).first()
+
+    quantity = options.weight or (_quantity_column(table, names) if averaged else None)
+    quantities = _quantities(table, quantity, options, notices)
+    if averaged:
+        how = "weighted by '{weight}'" if options.weight else "each counting the same"
+        template = f"Averaged {{count:,}} rows to months, {how}."
+        notices.append(
+            Notice("averaged", template, "routine", count=len(values), weight=options.weight)
+        )
+    means = {}
+    for name, column in zip(names, values.T, strict=True):
+        lines = Purchases.of(name, table, dates.days, column, quantities)
+        is_log = declared or bool(quantity and words.mentions(name, words.PRICES | words.TOTALS))
+        if is_log and name != quantity:
+            lines = per_unit(lines, options, notices)
+        if not options.weight:
+            lines = replace(lines, quantities=np.where(lines.quantities < 0, -1.0, 1.0))
+        if options.weight or (is_log and not lines.has_a_sign):
+            lines = bought(lines, options.weight, notices)
+        elif averaged:
+            lines = quoted_prices(lines, notices)
+        labels.refuse_unlike(lines, is_log, options)
+        if averaged and not lines.has_a_sign:
+            notices += _slips(lines, labels.mixed[lines.rows], is_log)
+        means[name] = lines.monthly_prices()
+    notices += labels.notices()
+    frame = pd.DataFrame(means, index=np.unique(months))
+    require_values(names, frame.to_numpy(), "that were paid for a purchase")
+    return frame
 
 
 def stops_early(days: Days) -> bool:
@@ -65,35 +103,66 @@ def stops_early(days: Days) -> bool:
     return bool(last > min(usual, 4 * gaps.mean()))
 
 
-def _weights(table: Table, options: ReadOptions, notices: list[str]) -> Floats:
-    if not options.weight:
-        return np.ones(len(table.body.cells))
-    column = named_series(table, [options.weight], options, notices)
-    weights = values_of(table, column, options, notices)
-    require_values([options.weight], np.where(weights > 0, weights, np.nan), "above zero")
-    for odd, what in (
-        (np.isnan(weights[:, 0]), f"with no '{options.weight}' were left out"),
-        (weights[:, 0] < 0, f"with a negative '{options.weight}' were netted off as returns"),
-    ):
-        if odd.any():
-            place = table.body.place(int(odd.argmax()))
-            notices.append(f"Rows {what}: {odd.sum()}, the first in {place}.")
-    return weights[:, 0]
+def _refuse_hidden_rows(table: Table, options: ReadOptions) -> None:
+    for notice in map(Notice.of, table.body.notices):
+        if notice.kind == "hidden_rows" and options.hidden_rows is None:
+            template = (
+                "Some rows are hidden, as by a filter: {count}, the first in {place}. Pass "
+                "{option} skip to average only those that show, or {option} read for all."
+            )
+            raise SteelcastError(Notice("hidden_rows", template, **notice.values))
 
 
-def _note_averaging(
-    table: Table, chosen: Sequence[Series], values: Floats, options: ReadOptions, notices: list[str]
-) -> None:
-    how = f"weighted by '{options.weight}'" if options.weight else "each counting the same"
-    notices.append(f"Averaged {len(values):,} rows to months, {how}.")
-    if not any(series.label for series in chosen):
-        mixing.note_mixed_labels(table, notices)
-    if options.weight and words.mentions(chosen[0].name, _TOTALS):
-        notices.append(f"'{chosen[0].name}' must be a price per unit, not an invoice's total.")
-    zeros = (values == 0) & ~(values < 0).any(axis=0)
-    if zeros.any():
-        row, position = np.argwhere(zeros)[0]
-        notices.append(
-            f"'{chosen[position].name}' is 0 in {table.body.place(row)}, which lowers that month's "
-            "average. If 0 means no price, pass --missing 0."
+def _quantity_column(table: Table, chosen: Sequence[str]) -> str | None:
+    """The column that shows a table to be a log, although nobody named it as the weight."""
+    for position in table.other_columns[:100]:
+        name = table.name(position)
+        named = words.mentions(name, words.QUANTITIES) and not words.mentions(name, words.PRICES)
+        if named and name not in chosen and holds_numbers(table.body.cells[:, position]):
+            return name
+    return None
+
+
+def _quantities(table: Table, name: str | None, options: ReadOptions, notices: list[str]) -> Floats:
+    ones = np.ones(len(table.body.cells))
+    if options.totals and not options.weight:
+        template = "{totals} needs the quantity to divide by. Name its column with {weight}."
+        raise SteelcastError(
+            Notice("no_weight", template, totals=Option("totals"), weight=Option("weight"))
         )
+    if name is None:
+        return ones
+    column = named_series(table, [name], options, notices)
+    try:
+        quantities = values_of(table, column, options, notices if options.weight else [])
+    except SteelcastError:
+        if options.weight:
+            raise
+        return ones  # A column that nobody asked for need not be readable.
+    if options.weight:
+        require_values([name], np.where(quantities > 0, quantities, np.nan), "above zero")
+    return quantities[:, 0]
+
+
+def _slips(lines: Purchases, kinds: Ints, is_log: bool) -> list[Notice]:
+    """For each month that has one, the row that is furthest out of line with its neighbours."""
+    prices = pd.Series(lines.prices).where(lines.prices > 0)
+    around = prices.groupby(kinds).rolling(_NEIGHBOURS, min_periods=3, center=True).median()
+    usual = around.droplevel(0).sort_index()
+    # A rate near zero moves by many times itself.
+    distance = np.maximum(prices / usual, usual / prices)[is_log | (usual > 1)]
+    odd = pd.Series(distance[distance > (_SLIP_IN_A_LOG if is_log else _SLIP_IN_QUOTES)])
+    return [
+        Notice(
+            "slip",
+            "'{subject}' is {value:g} in {place} ({month}), among prices near {usual:g}: a typo, "
+            "or another unit or grade?",
+            "serious",
+            lines.name,
+            value=prices[line],
+            usual=usual[line],
+            place=lines.table.body.place(lines.rows[line]),
+            month=lines.days[line].astype("datetime64[M]"),
+        )
+        for line in odd.groupby(lines.months[odd.index]).idxmax()
+    ]

@@ -1,6 +1,7 @@
 """How large a file may be. Each limit is checked before the work that it guards."""
 
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 
 MEGABYTE = 1_000_000
 MOST_BYTES = 200 * MEGABYTE
@@ -12,9 +13,8 @@ MOST_CELLS = 30_000_000
 
 def check_limit(amount: int, most: int, unit: str) -> None:
     if amount > most:
-        raise SteelcastError(
-            f"It is over the limit of {most:,} {unit}. Save only the part that you need."
-        )
+        template = "It is over the limit of {most:,} {unit}. Save only the part that you need."
+        raise SteelcastError(Notice("too_large", template, most=most, unit=unit))
 
 
 def check_shape(rows: int, columns: int) -> None:

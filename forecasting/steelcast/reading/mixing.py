@@ -1,20 +1,36 @@
-"""Keeping different series, currencies and units out of one average."""
+"""Keeping different series, grades, currencies and units out of one average."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats, Ints
-from steelcast.reading import words
 from steelcast.reading.dates import Days
-from steelcast.reading.series import label_columns
+from steelcast.reading.headers import find_column
+from steelcast.reading.labels import Role, label_columns, label_key, role_of
+from steelcast.reading.purchases import Purchases
 from steelcast.reading.sheet import quoted, text_of
 from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Option, Quoted
+from steelcast_schemas.reading import ReadOptions
+from steelcast_schemas.units import names_currency
 
-_MOST_LABELS = 30
-_MEASURES = frozenset({"currency", "curr", "crcy", "ccy", "doviz", "para", "wahrung"}) | {
-    *("unit", "units", "uom", "oun", "birim", "birimi", "einheit")
+# The lasting gap in price that shows unlike goods. Two suppliers of one grade do differ.
+_UNLIKE: dict[Role, float] = {
+    "measure": 0.02,
+    "goods": 0.02,
+    "heading": 0.02,
+    "other": 0.10,
+    "paperwork": 0.30,
 }
+_SCATTER = 0.03
+"""Among a month's prices for one grade. It stands in for what a few months cannot show."""
+_STANDARD_ERRORS = 4
+_MOST_COMPARED = 40
+_OPTIONS = {key: Option(key) for key in ("where", "mix", "weight", "average")}
 
 
 def refuse_repeats(table: Table, when: Days, values: Floats, names: list[str], daily: bool) -> None:
@@ -28,26 +44,160 @@ def refuse_repeats(table: Table, when: Days, values: Floats, names: list[str], d
         if not repeated.any() or (daily and repeated.mean() < 0.9):
             continue
         first, second = rows[codes[rows] == codes[rows[repeated][0]]][:2]
-        cause = (
-            f"{when[first]} has more than one value of '{name}', "
-            f"in {table.body.place(first)} and {table.body.place(second)}."
+        labels = _labels_of_series(table, rows, codes[rows], daily) if repeated.mean() > 0.5 else []
+        if daily and not labels:
+            continue
+        remedy = (
+            "The rows differ in '{column}': pick one series, as in {where} {example}, or average "
+            "them with {mix} '{column}'."
+            if labels
+            else "Remove the repeated month or, if the rows are purchases, pass {weight} COL or "
+            "{average}."
         )
-        label = _label_of_series(table, rows, codes[rows], daily) if repeated.mean() > 0.5 else None
-        if label is not None:
-            example = f"{table.name(label)}={text_of(table.body.cells[first, label])}"
-            raise SteelcastError(
-                f"{cause} The rows differ in '{table.name(label)}': pick one series, as in "
-                f"--where {quoted(example)}, or average them with --weight COL or --average."
+        raise SteelcastError(
+            Notice(
+                "repeated",
+                "{when} has more than one value of '{subject}', in {first} and {second}. " + remedy,
+                "serious",
+                name,
+                when=when[first],
+                first=table.body.place(first),
+                second=table.body.place(second),
+                **(_choice(table, labels[0], first) if labels else _OPTIONS),
             )
-        if not daily:
-            raise SteelcastError(
-                f"{cause} Remove the repeated month or, if the rows are purchases, "
-                "pass --weight COL or --average."
-            )
+        )
 
 
-def _label_of_series(table: Table, rows: Ints, periods: Ints, daily: bool) -> int | None:
-    """A column whose labels, alone or with others, tell apart the rows of each period."""
+@dataclass(frozen=True)
+class Labels:
+    """The columns that tell a table's rows apart, with a code for each row's label."""
+
+    table: Table
+    varying: dict[int, Ints]
+    """By position, without those that the user mixes on purpose. A blank is -1."""
+    on_purpose: dict[int, Ints]
+
+    @classmethod
+    def of(cls, table: Table, columns: list[int], options: ReadOptions) -> Self:
+        asked = [find_column(name, table.headings) for name in options.mix]
+        codes = {position: _codes(table, position) for position in [*columns, *asked]}
+        varying = {n: one for n, one in codes.items() if n not in asked and np.ptp(one)}
+        return cls(table, varying, {position: codes[position] for position in asked})
+
+    @property
+    def mixed(self) -> Ints:
+        """A code for each row, equal where the labels that are mixed on purpose agree."""
+        columns = [np.zeros(len(self.table.body.cells), np.int64), *self.on_purpose.values()]
+        return np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1]
+
+    def refuse_unlike(self, lines: Purchases, is_log: bool, options: ReadOptions) -> None:
+        """Raise if the prices are in several currencies or units, or differ with a label."""
+        if not self.varying:
+            return
+        roles = {position: role_of(self.table, position) for position in self.varying}
+        for position in (position for position in roles if roles[position] == "measure"):
+            codes, firsts = np.unique(self.varying[position][lines.rows], return_index=True)
+            rows = np.sort(lines.rows[firsts[codes >= 0]])
+            if len(rows) > 1 and not self._is_converted(lines.name, position, rows):
+                raise self._refusal(
+                    "mixed_measures",
+                    "'{subject}' mixes prices in {labels}. Pick one, as in {where} {example}, or "
+                    "convert them. If they are converted already, pass {mix} '{column}'.",
+                    lines.name,
+                    position,
+                    rows,
+                )
+        lines = lines.take(lines.prices > 0)
+        # The average of series that are all quoted every day does not move with their mix.
+        if options.average and not options.weight:
+            days = pd.factorize(lines.days.astype(np.int64))[0]
+            for position in _labels_of_series(self.table, lines.rows, days, daily=True):
+                roles.pop(position, None)
+        for position in sorted(roles, key=lambda position: _UNLIKE[roles[position]]):
+            codes = self.varying[position][lines.rows]
+            if found := _odd_label(lines, codes, self.mixed[lines.rows], roles[position], is_log):
+                code, gap = found
+                others = pd.Series(lines.rows[codes != code]).groupby(codes[codes != code])
+                usual = others.first()[others.size().idxmax()]
+                raise self._refusal(
+                    "mixed_grades",
+                    "'{subject}' differs by about {gap:.0%} with '{column}' ({labels}), so an "
+                    "average would move with the mix. Pick one, as in {where} {example}, or "
+                    "average them on purpose with {mix} '{column}'.",
+                    lines.name,
+                    position,
+                    np.sort([usual, lines.rows[codes == code][0]]),
+                    gap=np.expm1(gap),
+                )
+
+    def notices(self) -> list[Notice]:
+        """What the averages run over on purpose."""
+        names = [self.table.name(n) for n, codes in self.on_purpose.items() if np.ptp(codes)]
+        template = "The averages mix rows of every {columns}, and move with that mix."
+        return [Notice("mixed", template, columns=names)] if names else []
+
+    def _is_converted(self, name: str, position: int, rows: Ints) -> bool:
+        """`Price (EUR)` is in euros, whatever a column says of the invoice's currency."""
+        labels = [text_of(cell) for cell in self.table.body.cells[rows, position]]
+        return names_currency(name) and all(names_currency(t) and "/" not in t for t in labels)
+
+    def _refusal(
+        self, kind: str, template: str, name: str, position: int, rows: Ints, **values: object
+    ) -> SteelcastError:
+        cells = self.table.body.cells[:, position]
+        values["labels"] = [Quoted(quoted(cell)) for cell in cells[rows[:4]]]
+        values |= _choice(self.table, position, next(row for row in rows if cells[row] != ""))
+        return SteelcastError(Notice(kind, template, "serious", name, **values))
+
+
+def _choice(table: Table, position: int, row: int) -> dict[str, object]:
+    """The values of a notice that tells how to pick this row's label."""
+    example = f"'{table.name(position)}={text_of(table.body.cells[row, position])}'"
+    return {"column": table.name(position), "example": Quoted(example), **_OPTIONS}
+
+
+def _codes(table: Table, position: int) -> Ints:
+    codes, distinct = pd.factorize(table.body.cells[:, position])
+    keys = [None if (key := label_key(cell)) == "" else key for cell in distinct]
+    return pd.factorize(np.array(keys, dtype=object))[0][codes]
+
+
+def _odd_label(
+    lines: Purchases, codes: Ints, kinds: Ints, role: Role, is_log: bool
+) -> tuple[int, float] | None:
+    """A label whose prices stay apart from the others' of the same time, and its log gap.
+
+    Prices are compared within each of the `kinds` that are mixed on purpose, so that a grade's
+    code or its only supplier does not bring the same question again.
+    """
+    rows = pd.DataFrame({"price": np.log(lines.prices), "month": lines.months, "label": codes})
+    days = pd.Series(lines.days).groupby(codes).nunique().nlargest(_MOST_COMPARED)
+    # A label of one day, such as an invoice's number, shows nothing that lasts.
+    labels = days.index if role == "goods" else days.index[days > 1]
+    gaps: dict[int, list[float]] = {label: [] for label in labels}
+    for _, part in rows.groupby(kinds) if len(labels) else ():
+        if part["label"].nunique() < 2:
+            continue
+        calendar = np.arange(part["month"].min(), part["month"].max() + 1)
+        by_label = part.groupby(["month", "label"], as_index=False)["price"].median()
+        for label in labels:
+            own = by_label["label"] == label
+            others = by_label[~own].groupby("month")["price"].median().reindex(calendar)
+            if role == "goods" or (is_log and role != "heading"):
+                # Grades that are bought in turn never share a month.
+                others = others.interpolate(limit=2, limit_direction="both")
+            gaps[label] += list((by_label[own].set_index("month")["price"] - others).dropna())
+    for label, found in gaps.items():
+        if found:
+            gap, root = np.median(found), np.sqrt(len(found))
+            error = np.hypot(np.mean(np.abs(found - gap)), _SCATTER / root) / root
+            if abs(gap) > max(np.log1p(_UNLIKE[role]), _STANDARD_ERRORS * error):
+                return label, float(abs(gap))
+    return None
+
+
+def _labels_of_series(table: Table, rows: Ints, periods: Ints, daily: bool) -> list[int]:
+    """The columns whose labels tell apart the rows of each period."""
     positions = label_columns(table)
     labels = pd.DataFrame({n: pd.factorize(table.body.cells[rows, n])[0] for n in positions})
     varying = [n for n in positions if 0 < labels[n].max() < len(rows) / 2]
@@ -56,38 +206,5 @@ def _label_of_series(table: Table, rows: Ints, periods: Ints, daily: bool) -> in
         once_a_period = not labels[group].assign(period=periods).duplicated().any()
         # Unlike a purchase log, a list of quotations has nearly every kind on every day.
         if not daily or (once_a_period and len(rows) > 0.9 * kinds * len(set(periods))):
-            return group[0]
-    return None
-
-
-def refuse_mixed_measures(table: Table, months: Days, prices: Floats, name: str) -> None:
-    """Raise if a month's prices differ severalfold with their currency or unit.
-
-    Prices that were already converted do not, whatever a column says of the invoice.
-    """
-    for position in label_columns(table):
-        if not words.mentions(table.name(position), _MEASURES):
-            continue
-        labels = table.body.cells[:, position]
-        rows = (prices > 0) & (labels != "")
-        typical = pd.Series(prices[rows]).groupby([months[rows], labels[rows]], sort=False).median()
-        by_month = typical.groupby(level=0)
-        spread = (by_month.max() / by_month.min())[by_month.size() > 1]
-        if len(spread) and spread.median() > 2:
-            kinds = pd.unique(labels[rows])
-            raise SteelcastError(
-                f"'{name}' mixes prices in {', '.join(map(quoted, kinds[:3]))}. Convert them, or "
-                f"pick one, as in --where {quoted(f'{table.name(position)}={kinds[0]}')}."
-            )
-
-
-def note_mixed_labels(table: Table, notices: list[str]) -> None:
-    """Say so when an average runs over several grades, currencies or the like."""
-    mixed = []
-    for position in label_columns(table):
-        labels = [label for label in pd.unique(table.body.cells[:, position]) if label != ""]
-        if 1 < len(labels) <= min(_MOST_LABELS, len(table.body.cells) - 1):
-            shown = ", ".join(map(quoted, labels[:3])) + (", ..." if len(labels) > 3 else "")
-            mixed.append(f"{table.name(position)} ({shown})")
-    if mixed:
-        notices.append(f"The averages mix rows of every {' and '.join(mixed[:5])}; see --where.")
+            return group
+    return []

@@ -12,21 +12,26 @@ from steelcast.arrays import Floats, Ints, Mask
 from steelcast.reading import averaging
 from steelcast.reading.date_choice import date_column_for, table_starts
 from steelcast.reading.dates import A_DAY, A_MONTH, A_QUARTER, A_YEAR, Dates
+from steelcast.reading.labels import with_written_measures
 from steelcast.reading.rows import dated_rows, rows_where
 from steelcast.reading.series import Series, require_values, values_of
 from steelcast.reading.table import Table
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
 
 _FEWEST_TO_SHOW_SPACING = 3
+_COMPLETE = Option("last_month_complete")
 
 
 @dataclass(frozen=True)
 class MonthlyFile:
     table: pd.DataFrame
     """Floats by month, with every month from the first to the last."""
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     quarterly: frozenset[str] = frozenset()
     """The columns with one value a quarter, filed under its last month."""
+    log_ends: pd.Period | None = None
+    """For rows dated within months, the month of the last one, whichever rows were chosen."""
 
 
 def monthly_table(
@@ -41,7 +46,7 @@ def monthly_table(
     side_by_side: dict[int, list[Series]] = {}
     for series in chosen:
         side_by_side.setdefault(bisect(starts, series.position), []).append(series)
-    frames, quarterly = zip(
+    frames, quarterly, ends = zip(
         *(_by_month(table, group, options, today, notices) for group in side_by_side.values()),
         strict=True,
     )
@@ -50,17 +55,20 @@ def monthly_table(
     ordinals = np.arange(filled.min(), filled.max() + 1)
     months = pd.PeriodIndex.from_ordinals(ordinals, freq="M", name="month")
     frame = frame.reindex(ordinals).set_axis(months)
-    return MonthlyFile(frame, tuple(dict.fromkeys(notices)), frozenset().union(*quarterly))
+    distinct = tuple(dict.fromkeys(map(Notice.of, notices)))
+    log_ends = max((end for end in ends if end is not None), default=None)
+    return MonthlyFile(frame, distinct, frozenset().union(*quarterly), log_ends)
 
 
 def _by_month(
     table: Table, chosen: Sequence[Series], options: ReadOptions, today: date, notices: list[str]
-) -> tuple[pd.DataFrame, frozenset[str]]:
+) -> tuple[pd.DataFrame, frozenset[str], pd.Period | None]:
     """Series that share their dates, indexed by month ordinal."""
     names = [series.name for series in chosen]
     wanted = [series.position for series in chosen]
     column = date_column_for(wanted[0], table, options, notices)
-    table, all_dates = dated_rows(table, column, wanted, options, notices)
+    table, all_dates = dated_rows(table, column, wanted, options, notices, headings=True)
+    table = with_written_measures(table, wanted[0], options.where)
     kept = rows_where(table, options.where, notices)
     table, dates = table.take(kept), all_dates.take(kept)
     future = dates.days > np.datetime64(today)
@@ -76,13 +84,13 @@ def _by_month(
     frame = averaging.monthly_means(table, chosen, dates, values, daily, options, notices)
     purchases = bool(options.weight or options.average)
     frame, quarterly = _filed_under_last_month(frame, int(dates.spans.max()), purchases, notices)
+    whole_log = all_dates.days[all_dates.days <= np.datetime64(today)]
     if not options.last_month_complete:
         frame = _without_current_month(frame, today, notices)
-        whole_log = all_dates.days[all_dates.days <= np.datetime64(today)]
         if daily and (not options.where or averaging.stops_early(whole_log)):
             frame = _without_short_months(frame, dates, values, notices)
-    require_values(names, frame.to_numpy(), "in a finished month (see --last-month-complete)")
-    return frame, quarterly
+    require_values(names, frame.to_numpy(), "in a finished month (see {option})", option=_COMPLETE)
+    return frame, quarterly, pd.Period(str(whole_log.max()), "M") if daily else None
 
 
 def _month(ordinal: int) -> str:
@@ -93,8 +101,15 @@ def _note_future(future: Table, wanted: list[int], today: date, notices: list[st
     rows = np.flatnonzero((future.body.cells[:, wanted] != "").any(axis=1))
     if len(rows):
         notices.append(
-            f"Left out {len(rows)} row{'s' * (len(rows) > 1)} dated in the future, "
-            f"after {today} (first in {future.body.place(rows[0])})."
+            Notice(
+                "future_rows",
+                "Left out {count} row"
+                + "s" * (len(rows) > 1)
+                + " dated in the future, after {today} (first in {place}).",
+                count=len(rows),
+                today=today,
+                place=future.body.place(rows[0]),
+            )
         )
 
 
@@ -105,7 +120,8 @@ def _finest_rows(dates: Dates, values: Floats, daily: bool, notices: list[str]) 
     if daily and (monthly := filled & (dates.spans == A_MONTH)).any():
         coarse |= monthly & np.isin(dates.months, dates.months[filled & (dates.spans == A_DAY)])
     if coarse.any():
-        notices.append(f"Left out {coarse.sum()} figures that sum up a year, quarter or month.")
+        template = "Left out {count} figures that sum up a year, quarter or month."
+        notices.append(Notice("summaries", template, "routine", count=coarse.sum()))
     return filled & ~coarse
 
 
@@ -125,10 +141,11 @@ def _filed_under_last_month(
         by_span.setdefault(own, []).append(name)
     for own, period in ((A_QUARTER, "quarter"), (A_YEAR, "year")):
         if names := by_span.get(own):
-            more = f" (and {len(names) - 1} more)" if len(names) > 1 else ""
+            more = " (and {more} more)" if len(names) > 1 else ""
+            filing = f"is {period}ly: each value is filed under its {period}'s last month."
+            template = f"'{{column}}'{more} {filing}"
             notices.append(
-                f"'{names[0]}'{more} is {period}ly: each value is filed under its {period}'s "
-                "last month."
+                Notice("coarse", template, "routine", column=names[0], more=len(names) - 1)
             )
     return pd.DataFrame(filed, calendar, frame.columns), frozenset(by_span.get(A_QUARTER, ()))
 
@@ -145,10 +162,9 @@ def _without_current_month(frame: pd.DataFrame, today: date, notices: list[str])
     first_unfinished = (np.datetime64(today) + 1).astype("datetime64[M]").astype(int)
     unfinished = frame.loc[first_unfinished:].dropna(how="all")
     if len(unfinished):
-        notices.append(
-            f"Left out {_month(unfinished.index[0])}, which is unfinished on {today} "
-            "(see --last-month-complete)."
-        )
+        template = "Left out {month}, which is unfinished on {today} (see {option})."
+        month = _month(unfinished.index[0])
+        notices.append(Notice("unfinished", template, month=month, today=today, option=_COMPLETE))
     return frame.loc[: first_unfinished - 1]
 
 
@@ -165,9 +181,9 @@ def _without_short_months(
         if row.any() and averaging.stops_early(days):
             means[row, position] = np.nan
             last_days.add(days.max())
+    template = "Left out {month}, which is unfinished: its prices stop on {day} (see {option})."
     notices += [
-        f"Left out {day.astype('datetime64[M]')}, which is unfinished: its prices stop on {day} "
-        "(see --last-month-complete)."
+        Notice("unfinished", template, month=day.astype("datetime64[M]"), day=day, option=_COMPLETE)
         for day in sorted(last_days)[-3:]
     ]
     return pd.DataFrame(means, frame.index, frame.columns)

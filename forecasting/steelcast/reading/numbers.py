@@ -16,7 +16,9 @@ import pandas as pd
 from steelcast.arrays import Floats
 from steelcast.reading.sheet import Cell, Cells, quoted, sample_of, text_of
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Option, Quoted
 from steelcast_schemas.reading import ReadOptions
+from steelcast_schemas.units import CURRENCY, WEIGHT, usual_spelling
 
 _MISSING = re.compile(
     r"[-–—−.…:*?_ ]*|: [a-z]{1,3}|-\(\w\)|[$€£₺] *-|- *[$€£₺]|#n/a n/a"
@@ -24,17 +26,11 @@ _MISSING = re.compile(
     r"[)>]?",
     re.IGNORECASE,
 )
-_CURRENCY = (
-    r"(?:US|AU?|CA?|R)?\$|[€£¥₺₹₩₽]|TL|RMB|euros?|dollars?|lira|zł|kr\.?|USD|EUR|TRY|GBP|CNY|JPY"
-    r"|AUD|CAD|CHF|INR|KRW|BRL|MXN|RUB|PLN|SEK|NOK|DKK|CZK|ZAR|AED|SAR|EGP"
-)
-_SAME_AS = {"$": "usd", "us$": "usd", "€": "eur", "£": "gbp", "₺": "try", "tl": "try"}
-_SAME_AS |= dict.fromkeys(("ton", "tons", "tonne", "tonnes", "mt", "to"), "t")
 _WRITTEN = re.compile(
-    rf"""'?(?P<lead>[-+(%\s]*) (?P<before>{_CURRENCY})? (?P<inner>[-+(\s]*)
+    rf"""'?(?P<lead>[-+(%\s]*) (?P<before>{CURRENCY})? (?P<inner>[-+(\s]*)
     (?P<digits>[.,]?\d+(?:[.,]\d+|['\ ]\d{{3}})*) (?:[.,]-|\.)? (?P<exponent>e[-+]?\d+)?
-    (?P<scale>(?-i:[KMB])\b)? (?P<trail>[-)%\s]*) (?P<after>{_CURRENCY})?
-    \s*(?:/|per\ )?\s* (?P<unit>tonnes?|tons?|to|d?mt|st|t|kg|lbs?|cwt)? (?P<close>[-)]?)
+    (?P<scale>(?-i:[KMB])\b)? (?P<trail>[-)%\s]*) (?P<after>{CURRENCY})?
+    \s*(?:/|per\ )?\s* (?P<unit>{WEIGHT})? (?P<close>[-)]?)
     # Publishers' flags: provisional, estimated, revised, a break, a footnote.
     (?:\s*(?:\*+|\([a-z0-9]\)|\[[a-z0-9]\])|\s+(?-i:[bdeprsu]{{1,3}}|[EPR]))?""",
     re.IGNORECASE | re.VERBOSE,
@@ -67,6 +63,12 @@ def is_number(cell: Cell) -> bool:
     return isinstance(cell, float)
 
 
+def written_measures(cell: Cell) -> tuple[str, str]:
+    """The currency and the unit that stand beside a number, or else empty texts."""
+    written = _written(cell) if isinstance(cell, str) else None
+    return (written.currency, written.unit) if written else ("", "")
+
+
 def holds_numbers(cells: Cells) -> bool:
     """Whether at least half of what a column holds is numbers."""
     filled = cells[cells != ""]
@@ -85,7 +87,7 @@ class NumberReader:
     """Every column that is not a date."""
     delimiter: str | None
     options: ReadOptions
-    guesses: list[str] = field(default_factory=list)
+    guesses: list[Notice] = field(default_factory=list)
     """A notice for each column whose decimal mark was taken on trust."""
 
     def read(self, cells: Cells, name: str, place: Callable[[int], str]) -> Floats:
@@ -99,9 +101,11 @@ class NumberReader:
         values = np.full(len(distinct), np.nan)
         filled = distinct[rows]
 
-        def locate(position: int) -> str:
+        def locate(position: int) -> Notice:
             row = int(np.argmax(codes == rows[position]))
-            return f"{quoted(filled[position])} in column '{name}', {place(row)},"
+            cell = Quoted(quoted(filled[position]))
+            template = "{cell} in column '{subject}', {place},"
+            return Notice("cell", template, subject=name, cell=cell, place=place(row))
 
         mark = self.options.decimal or _voted_mark(filled) or self._inferred_mark(filled, locate)
         values[rows] = [_bare_value(cell, mark) for cell in filled]
@@ -111,28 +115,42 @@ class NumberReader:
                 continue
             written = _written(str(filled[position]))
             if written is None:
-                raise SteelcastError(
-                    f"{locate(position)} is not a number. Correct it, or if it means no value, "
-                    f"pass --missing {quoted(filled[position])}."
+                raise _refusal(
+                    "not_a_number",
+                    "{at} is not a number. Correct it, or if it means no value, pass {option} "
+                    "{cell}.",
+                    locate(position),
+                    "missing",
                 )
             if mark not in written.values:
-                raise SteelcastError(
-                    f"{locate(position)} does not use the column's decimal mark, '{mark}'. "
-                    "Correct it, or set the mark with --decimal."
+                raise _refusal(
+                    "other_decimal_mark",
+                    "{at} does not use the column's decimal mark, '{mark}'. Correct it, or set "
+                    "the mark with {option}.",
+                    locate(position),
+                    "decimal",
+                    mark=mark,
                 )
             values[rows[position]] = written.values[mark]
             first_with.setdefault(("currency", written.currency), position)
             first_with.setdefault(("unit", written.unit), position)
         for kind in ("currency", "unit"):
-            firsts = [first for (of, label), first in first_with.items() if of == kind and label]
+            firsts = {label: n for (of, label), n in first_with.items() if of == kind and label}
             if len(firsts) > 1:
-                raise SteelcastError(
-                    f"{locate(firsts[1])} is not in the {kind} of {quoted(filled[firsts[0]])}. "
-                    f"Convert the column to one {kind}, or pick rows with --where."
+                (label, first), (_, second), *_ = firsts.items()
+                raise _refusal(
+                    "mixed_measures",
+                    "{at} is not in the {measure} of {first}. Convert the column to one "
+                    "{measure}, or pick rows, as in {option} {measure}={label}.",
+                    locate(second),
+                    "where",
+                    measure=kind,
+                    first=Quoted(quoted(filled[first])),
+                    label=label,
                 )
         return values[codes]
 
-    def _inferred_mark(self, cells: Cells, locate: Callable[[int], str]) -> str:
+    def _inferred_mark(self, cells: Cells, locate: Callable[[int], Notice]) -> str:
         """The mark of a column in which every separator could be either, as in 1.234."""
         doubtful = next((n for n, cell in enumerate(cells) if _in_doubt(cell)), None)
         if doubtful is None:
@@ -140,20 +158,28 @@ class NumberReader:
         text = cells[doubtful]
         if mark := _mark_by_size(sample_of(cells, 1000)) or self._mark_of_table:
             return mark
-        point, comma = (f"{_readings(text)[mark]:g}" for mark in ".,")
-        # What programs write, and dollars or pounds as their users write them.
-        usual = self.delimiter != ";" and re.fullmatch(r"-?[\d.]+%?|-?[$£] ?[\d,]+", text)
-        # Prices in thousands are round; measurements to three decimals are not.
-        is_round = "." in text and all(cell.endswith("0") for cell in cells if _in_doubt(cell))
-        doubts = [is_round, self.delimiter != ","]
-        if usual and not all(doubts):
-            if any(doubts):
-                guess = f"was read as {point}, not {comma} (see --decimal)."
-                self.guesses.append(f"{locate(doubtful)} {guess}")
+        at, (point, comma) = locate(doubtful), (_readings(text)[mark] for mark in ".,")
+        # Dollars or pounds as their users write them.
+        if self.delimiter != ";" and re.fullmatch(r"-?[$£] ?[\d,]+", text):
             return "."
-        raise SteelcastError(
-            f"{locate(doubtful)} could be {point} or {comma}. "
-            f"Pass --decimal . for {point}, or --decimal , for {comma}."
+        # Those who write a decimal comma do not put commas between fields.
+        if self.delimiter == "," and re.fullmatch(r"-?[\d.]+%?", text):
+            # Prices in thousands are round; measurements to three decimals are not.
+            if all(cell.endswith("0") for cell in cells if _in_doubt(cell)):
+                template = "{at} was read as {point:g}, not {comma:g} (see {option})."
+                values = {"at": at, "point": point, "comma": comma, "option": Option("decimal")}
+                self.guesses.append(
+                    Notice("decimal_mark", template, "serious", at.subject, **values)
+                )
+            return "."
+        raise _refusal(
+            "decimal_mark",
+            "{at} could be {point:g} or {comma:g}. Pass {option} . for {point:g}, or {option} , "
+            "for {comma:g}.",
+            at,
+            "decimal",
+            point=point,
+            comma=comma,
         )
 
     @cached_property
@@ -161,6 +187,12 @@ class NumberReader:
         columns = sample_of(self.cells, _SAMPLE).T[:_SAMPLE]
         marks = {_voted_mark(column) for column in columns if holds_numbers(column)} - {None}
         return marks.pop() if len(marks) == 1 else None
+
+
+def _refusal(kind: str, template: str, at: Notice, key: str, **values: object) -> SteelcastError:
+    """An error about the cell that `at` locates, with the option that settles it."""
+    values |= {"at": at, "cell": at.values["cell"], "option": Option(key)}
+    return SteelcastError(Notice(kind, template, "serious", at.subject, **values))
 
 
 def _bare_value(cell: Cell, mark: str) -> float:
@@ -191,9 +223,8 @@ def _written(text: str) -> _Written | None:
             values[mark] = factor * float(digits + (match["exponent"] or ""))
     if not values or not all(map(math.isfinite, values.values())):
         return None
-    currency = (match["before"] or match["after"] or "").lower()
-    unit = (match["unit"] or "").lower()
-    return _Written(values, _SAME_AS.get(currency, currency), _SAME_AS.get(unit, unit))
+    currency = usual_spelling(match["before"] or match["after"] or "")
+    return _Written(values, currency.upper(), usual_spelling(match["unit"] or ""))
 
 
 def _readings(cell: Cell) -> dict[str, float]:

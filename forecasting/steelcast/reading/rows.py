@@ -1,29 +1,38 @@
 """Telling a table's data from the totals, notes and repeated headers among and below them."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from steelcast.arrays import Mask
+from steelcast.arrays import Ints, Mask
 from steelcast.reading import words
 from steelcast.reading.date_columns import DateColumn
 from steelcast.reading.date_order import read_dates
 from steelcast.reading.dates import Dates
 from steelcast.reading.headers import find_column
+from steelcast.reading.labels import rows_labelled, with_headings
 from steelcast.reading.numbers import is_missing, is_number
 from steelcast.reading.sheet import Cell, Cells, quoted, text_of
 from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.names import fold, suggest
+from steelcast_schemas.names import suggest
+from steelcast_schemas.notices import Notice, Option, Quoted
 from steelcast_schemas.reading import ReadOptions
 
 
 def dated_rows(
-    table: Table, column: DateColumn, wanted: list[int], options: ReadOptions, notices: list[str]
+    table: Table,
+    column: DateColumn,
+    wanted: list[int],
+    options: ReadOptions,
+    notices: list[str],
+    headings: bool = False,
 ) -> tuple[Table, Dates]:
-    """The rows of data and their dates. A wanted number is never dropped without a word."""
+    """The rows of data and their dates. A wanted number is never dropped without a word.
+
+    With `headings`, those that stand between the rows become a column.
+    """
     body = table.body
     cells = column.cells_in(body.cells)
     dates = read_dates(cells, options.date_order, body.place)
@@ -39,22 +48,31 @@ def dated_rows(
         if _is_summary(body.cells[row]) or (at_an_end and not _is_meant_as_date(cells[row])):
             left_out.append(row)
         elif cells[row] == "":
-            raise SteelcastError(
-                f"There is a value but no date in {body.place(row)}. Add one or delete the value."
-            )
+            template = "There is a value but no date in {place}. Add one or delete the value."
+            raise SteelcastError(Notice("no_date", template, place=body.place(row)))
         else:
-            among = "the header" if body.across else f"column '{table.name(column.position)}'"
+            among = "the header" if body.across else "column '{column}'"
             raise SteelcastError(
-                f"{quoted(cells[row])} in {among}, "
-                f"{body.place(row)}, is not a date. Write it like 2024-01 or 2024-01-31, "
-                "or name another column with --date-column."
+                Notice(
+                    "not_a_date",
+                    "{cell} in " + among + ", {place}, is not a date. Write it like 2024-01 or "
+                    "2024-01-31, or name another column with {option}.",
+                    cell=Quoted(quoted(cells[row])),
+                    column=table.name(column.position),
+                    place=body.place(row),
+                    option=Option("date_column"),
+                )
             )
     if not dated.any():
+        template = "Column '{column}' holds no dates. Name one with {option}."
+        name = table.name(column.position)
         raise SteelcastError(
-            f"Column '{table.name(column.position)}' holds no dates. Name one with --date-column."
+            Notice("no_dates", template, column=name, option=Option("date_column"))
         )
     if not body.across:
         _note_left_out(table, left_out, notices)
+        if headings:
+            table = with_headings(table, dated, wanted)
     return table.take(dated), dates.take(dated)
 
 
@@ -83,26 +101,26 @@ def rows_where(table: Table, conditions: Mapping[str, str], notices: list[str]) 
         cells = table.body.cells[:, find_column(name, table.headings)]
         if not (chosen := kept & rows_labelled(cells, value)).any():
             choices = [text_of(cell) for cell in pd.unique(cells[kept])[:1000] if cell != ""]
-            raise SteelcastError(f"No row has {name} = '{value}'. {suggest(value, choices)}")
-        if len(blank := np.flatnonzero(kept & (cells == ""))) and value:
-            notices.append(
-                f"Rows with no '{name}' were left out: {len(blank)}, "
-                f"the first in {table.body.place(blank[0])}."
+            template = "No row has {column} = '{value}'. {advice}"
+            advice = Quoted(suggest(value, choices))
+            raise SteelcastError(
+                Notice("no_row", template, column=name, value=value, advice=advice)
             )
+        if value:
+            what, blank = "Rows with no '{column}' were left out", kept & (cells == "")
+            notices += rows_notice("no_label", what, table, np.flatnonzero(blank), column=name)
         kept = chosen
     return kept
 
 
-def rows_labelled(cells: Cells, label: str) -> Mask:
-    codes, distinct = pd.factorize(cells)
-    wanted = _label_key(label)
-    return np.array([_label_key(cell) == wanted for cell in distinct], dtype=bool)[codes]
-
-
-def _label_key(cell: Cell) -> str | float:
-    # Folding drops points, which would make a thickness of 1.5 equal to one of 15.
-    text = re.sub(r"(?<=\d)[.,](?=\d)", "·", text_of(cell).strip())
-    return float(text.replace("·", ".")) if re.fullmatch(r"\d{1,12}(·\d+)?", text) else fold(text)
+def rows_notice(
+    kind: str, what: str, table: Table, rows: Ints, subject: str = "", **values: object
+) -> list[Notice]:
+    """What was done with some rows, how many they are and where the first is; if there are any."""
+    if not len(rows):
+        return []
+    values |= {"count": len(rows), "place": table.body.place(rows.min())}
+    return [Notice(kind, what + ": {count}, the first in {place}.", "notable", subject, **values)]
 
 
 def _end_of_data(table: Table, column: DateColumn, dated: Mask, notices: list[str]) -> int:
@@ -122,8 +140,13 @@ def _end_of_data(table: Table, column: DateColumn, dated: Mask, notices: list[st
             and not _repeats_header(table, row)
         ):
             notices.append(
-                f"Another table starts in {body.place(row)}; "
-                f"to read it instead, pass --header-row {body.lines[row]}."
+                Notice(
+                    "another_table",
+                    "Another table starts in {place}; to read it instead, pass {option} {line}.",
+                    place=body.place(row),
+                    option=Option("header_row"),
+                    line=body.lines[row],
+                )
             )
             return row
     rows = np.flatnonzero(dated)[::-1].tolist()
@@ -157,8 +180,14 @@ def _is_meant_as_date(cell: Cell) -> bool:
 def _note_left_out(table: Table, rows: list[int], notices: list[str]) -> None:
     if rows:
         first = next(cell for cell in table.body.cells[rows[0]] if cell != "")
-        more = f" and {len(rows) - 1} more like it" if len(rows) > 1 else ""
+        more = " and {more} more like it" if len(rows) > 1 else ""
         notices.append(
-            f"Left out {table.body.place(rows[0])} ({quoted(first)}){more}: "
-            "a total or a note, with no date."
+            Notice(
+                "undated",
+                "Left out {place} ({cell})" + more + ": a total or a note, with no date.",
+                "routine" if _is_summary(table.body.cells[rows[0]]) else "notable",
+                place=table.body.place(rows[0]),
+                cell=Quoted(quoted(first)),
+                more=len(rows) - 1,
+            )
         )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,20 +10,21 @@ import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast.reading import words
+from steelcast.reading.date_order import read_dates
+from steelcast.reading.dates import A_MONTH, A_QUARTER, A_YEAR
 from steelcast.reading.headers import find_column, listed, matches
-from steelcast.reading.numbers import NumberReader, holds_numbers, is_missing
-from steelcast.reading.rows import rows_labelled
+from steelcast.reading.labels import label_columns, rows_labelled
+from steelcast.reading.numbers import NumberReader, holds_numbers, is_number
 from steelcast.reading.sheet import text_of
 from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
 
 _COUNTER_NAMES = {"", "#", "no", "nr", "n", "t", "i", "id", "index", "row", "obs", "step", "sira"}
 _COUNTER_NAMES |= {"sirano", "unnamed:0"}
-_KINDS = frozenset({"grade", "quality", "material", "product", "code", "thickness", "size"}) | {
-    *("kalite", "malzeme", "urun", "kod", "kodu", "kalinlik", "ebat", "cap", "mm")
-}
+_FREQUENCIES = {A_MONTH: "monthly", A_QUARTER: "quarterly", A_YEAR: "yearly"}
 _VALUE_NAMES = ("obsvalue", "value", "observationvalue", "deger")
 _PRICE_NAMES = ("price", "fiyat", "preis", "prix", "precio")
 _CLOSE_NAMES = ("close", "close*", "close/last", "last", "settle")
@@ -48,8 +50,12 @@ class Series:
 
 def numeric_series(table: Table, options: ReadOptions) -> list[Series]:
     """Every column of numbers that is not a date, a row counter or named by an option."""
-    named = [options.weight, options.date_column, *(() if table.body.across else options.where)]
-    taken = {find_column(name, table.headings) for name in named if name}
+    taken = {
+        find_column(name, table.headings) for name in (options.weight, options.date_column) if name
+    }
+    # These may also name the headings between rows, which are no column yet.
+    for name in (*options.mix, *(() if table.body.across else options.where)):
+        taken.update(matches(name, table.headings))
     found = [
         Series(table.name(position), position)
         for position in table.other_columns
@@ -58,8 +64,9 @@ def numeric_series(table: Table, options: ReadOptions) -> list[Series]:
         and not _counts_rows_or_time(table, position)
     ]
     if not found:
+        template = "No column holds values. Check the export, or set {delimiter} or {row}."
         raise SteelcastError(
-            "No column holds values. Check the export, or set --delimiter or --header-row."
+            Notice("no_values", template, delimiter=Option("delimiter"), row=Option("header_row"))
         )
     return found
 
@@ -79,14 +86,31 @@ def main_series(table: Table, options: ReadOptions, notices: list[str]) -> Serie
     candidates += [series for series in found if series.position == table.main_column]
     positions = [series.position for series in found]
     if not candidates:
+        often = _frequencies(table, found, options)
+        monthly = [n for n, word in often.items() if word == _FREQUENCIES[A_MONTH]]
         raise ColumnNeededError(
-            f"It has {len(found)} columns of numbers: {listed(positions, table.headings, 6)}. "
-            "Choose one, by name or number, with --column.",
-            {series.position + 1: series.name for series in found},
+            Notice(
+                "column_needed",
+                "It has {count} columns of numbers: {columns}. "
+                + ("Monthly values are in {monthly}. " if monthly else "")
+                + "Choose one, by name or number, with {option}.",
+                count=len(found),
+                columns=listed(positions, table.headings, 6),
+                monthly=listed(monthly, table.headings, 6),
+                option=Option("column"),
+            ),
+            {n + 1: table.name(n) + (f", {often[n]}" if n in often else "") for n in positions},
         )
     positions.remove(candidates[0].position)
     notices.append(
-        f"Read '{candidates[0].name}'. --column can choose {listed(positions, table.headings)}."
+        Notice(
+            "column_chosen",
+            "Read '{subject}'. {option} can choose {others}.",
+            "routine",
+            candidates[0].name,
+            option=Option("column"),
+            others=listed(positions, table.headings),
+        )
     )
     return candidates[0]
 
@@ -106,9 +130,8 @@ def named_series(
         else:
             series = _searched(table, name, options, notices)
         if series.name in chosen:
-            raise SteelcastError(
-                f"Column '{series.name}' is named twice. Name it once, as target or as driver."
-            )
+            template = "Column '{subject}' is named twice. Name it once, as target or as driver."
+            raise SteelcastError(Notice("named_twice", template, subject=series.name))
         chosen[series.name] = series
     return list(chosen.values())
 
@@ -130,21 +153,25 @@ def values_of(
     return values
 
 
-def require_values(names: Sequence[str], values: Floats, when: str) -> None:
-    if (empty := np.isnan(values).all(axis=0)).any():
-        what = f"Column '{names[int(empty.argmax())]}' has no values {when}".strip()
-        raise SteelcastError(f"{what}. Check the file, or choose another column.")
+def require_values(names: Sequence[str], columns: Floats, when: str, **values: object) -> None:
+    """Raise if a column is empty. `when` is part of a notice's template, for these `values`."""
+    if (empty := np.isnan(columns).all(axis=0)).any():
+        what = f"Column '{{subject}}' has no values {when}".strip()
+        template, name = what + ". Check the file, or choose another column.", names[empty.argmax()]
+        raise SteelcastError(Notice("no_values", template, "serious", name, **values))
 
 
-def label_columns(table: Table) -> list[int]:
-    """The columns of text, such as a country, and those of grades or sizes in figures."""
-    cells = table.body.cells
-    return [
-        position
-        for position in table.other_columns[:100]
-        if not all(map(is_missing, cells[:, position]))
-        and (words.says_only(table.name(position), _KINDS) or not holds_numbers(cells[:, position]))
-    ]
+def _frequencies(table: Table, found: Sequence[Series], options: ReadOptions) -> dict[int, str]:
+    """By position, how often each series has a value, if they differ in that."""
+    body, often = table.body, {}
+    with suppress(SteelcastError):
+        for column in table.date_columns[:1]:
+            spans = read_dates(column.cells_in(body.cells), options.date_order, body.place).spans
+            for series in found[:100]:
+                own = spans[list(map(is_number, body.cells[:, series.position]))]
+                if len(own) and (word := _FREQUENCIES.get(int(np.median(own)))):
+                    often[series.position] = word
+    return often if len(set(often.values())) > 1 else {}
 
 
 def _searched(table: Table, name: str, options: ReadOptions, notices: list[str]) -> Series:
@@ -153,9 +180,11 @@ def _searched(table: Table, name: str, options: ReadOptions, notices: list[str])
     position = find_column(name, table.headings)
     series = Series(table.name(position), position)
     if position not in table.other_columns:
-        raise SteelcastError(f"Column '{series.name}' holds dates. Name one of values.")
+        template = "Column '{subject}' holds dates. Name one of values."
+        raise SteelcastError(Notice("holds_dates", template, subject=series.name))
     if fold(name) != fold(series.name):
-        notices.append(f"Took '{name}' to mean column '{series.name}'.")
+        template = "Took '{asked}' to mean column '{subject}'."
+        notices.append(Notice("column_matched", template, "routine", series.name, asked=name))
     return series
 
 
@@ -167,8 +196,14 @@ def _labelled(table: Table, name: str, options: ReadOptions) -> Series | None:
                 values = main_series(table, options, [])
             except ColumnNeededError:
                 raise SteelcastError(
-                    f"'{name}' is not a column but a value of '{table.name(position)}'. "
-                    f"Name the column of prices, and pass --where '{table.name(position)}={name}'."
+                    Notice(
+                        "not_a_column",
+                        "'{subject}' is not a column but a value of '{column}'. Name the column "
+                        "of prices, and pass {option} '{column}={subject}'.",
+                        subject=name,
+                        column=table.name(position),
+                        option=Option("where"),
+                    )
                 ) from None
             return Series(text_of(cells[rows][0]), values.position, (position, name))
     return None

@@ -1,4 +1,4 @@
-"""The words by which tables name their months, their date columns and their totals."""
+"""The words by which tables name their months, their columns and their totals."""
 
 import re
 from functools import cache
@@ -9,6 +9,11 @@ from steelcast.reading.sheet import Cell, text_of
 from steelcast_schemas.names import fold
 
 _LANGUAGES = ("en", "tr", "de", "fr", "es", "it", "pt", "nl")
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
 
 YEAR = frozenset({"year", "yr", "yil", "yillar", "sene", "jahr", "annee", "ano", "anno"})
 MONTH = frozenset({"month", "months", "mon", "mo", "ay", "aylar", "monat", "mois", "mes", "mese"})
@@ -24,6 +29,30 @@ SUMMARY = frozenset({"total", "totals", "subtotal", "sum", "average", "avg", "me
     *("median", "min", "max", "minimum", "maximum", "count", "ytd", "fy", "result"),
     *("toplam", "toplami", "ortalama", "ortalamasi", "yillik", "summe", "gesamt", "ergebnis"),
 }
+
+GOODS = _set(
+    "grade quality material product article item sku goods description spec alloy thickness "
+    "gauge width size mm kalite kalitesi malzeme urun stok cins cinsi kalinlik ebat cap gute "
+    "sorte werkstoff artikel artikelnummer materialnummer matnr kurztext materialkurztext "
+    "bezeichnung produkt dicke qualitat nuance produit calidad producto qualita prodotto"
+)
+CODES = _set("code no nr number id key kod kodu nummer of")
+PAPERWORK = _set(
+    "supplier vendor seller mill buyer invoice document doc order po plant site tedarikci "
+    "satici cari firma fatura belge fis siparis lieferant kreditor rechnung beleg bestellung "
+    "werk fournisseur proveedor fornitore"
+)
+MEASURES = _set(
+    "currency curr crcy ccy unit units uom oun per doviz para birim birimi wahrung waers "
+    "einheit preiseinheit peinh devise moneda valuta"
+)
+QUANTITIES = _set("tonnes tons tonnage quantity qty miktar miktari tonaj menge quantite cantidad")
+PRICES = _set("price cost fiyat fiyati preis nettopreis einzelpreis prix precio prezzo")
+TOTALS = _set(
+    "amount total spend tutar tutari toplam betrag nettobetrag gesamtpreis nettowert montant "
+    "importe importo"
+)
+PER = _set("per unit birim pro je")
 
 
 def words_of(cell: Cell) -> list[str]:

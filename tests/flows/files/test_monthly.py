@@ -58,7 +58,7 @@ def test_a_purchase_log_is_weighted_and_filtered(read, where):
 
 
 def test_an_average_over_grades_says_so(read):
-    read(LOG, "birim fiyat", weight="miktar", missing=("sorulacak",))
+    read(LOG, "birim fiyat", weight="miktar", missing=("sorulacak",), mix=("kalite",))
     assert "mix rows of every Kalite" in read.notices
 
 
@@ -106,7 +106,9 @@ def test_prices_in_two_currencies_are_not_averaged(read):
     content = "date,currency,t,price\n2024-01-05,USD,1,600\n2024-01-31,TRY,1,18000\n"
     with pytest.raises(SteelcastError, match=r"'USD', 'TRY'.*--where 'currency=USD'"):
         read(content, "price", weight="t")
-    assert read(content.replace("18000", "620"), "price", weight="t") == {"2024-01": 610}
+    converted = content.replace("18000", "620")
+    assert read(converted, "price", weight="t", mix=("currency",)) == {"2024-01": 610}
+    assert read(converted.replace("price", "USD/t"), "USD/t", weight="t") == {"2024-01": 610}
 
 
 def test_rows_that_lack_the_label_are_mentioned(read):
@@ -126,11 +128,10 @@ def test_a_quarterly_column_in_a_daily_table_moves_to_the_quarters_end(read):
     assert found == {"2023-03": 1, "2023-06": 4, "2023-09": 7}
 
 
-def test_a_zero_among_daily_prices_is_mentioned(read):
+def test_a_zero_among_daily_prices_is_no_quote(read):
     content = prices(pd.bdate_range("2024-01-01", "2024-01-31")).replace("-01,1\n", "-01,0\n")
-    assert read(content)["2024-01"] < read(content, missing=("0",))["2024-01"]
-    read(content)
-    assert "is 0 in line 2" in read.notices
+    assert read(content, missing=("0",)) == read(content)
+    assert "is 0 were left out: 1, the first in line 2" in read.notices
 
 
 def test_a_quarterly_column_among_monthly_ones_moves_to_the_quarters_end(save):

@@ -62,6 +62,7 @@ def test_workbook_errors(read):
     [
         (table("18.500", "19.250"), 18.5, 18500),
         (table("18.500", "19.250", delimiter="\t"), 18.5, 18500),
+        (table("21.705", "22.314", delimiter="\t"), 21.705, 21705),
         (table("1,234", "1,250"), 1234, 1.234),
         (table("1,234", "1,250", delimiter=","), 1234, 1.234),
     ],
@@ -91,8 +92,8 @@ def test_the_column_and_then_the_table_settle_the_mark(read, content, first):
 
 
 def test_a_point_taken_on_trust_is_mentioned(read):
-    assert read(table("258.678", "259.101", delimiter="\t"))["2020-01"] == 258.678
-    assert "was read as 258.678, not 258678" in read.notices
+    assert read(table("18.500", "19.250", delimiter=","))["2020-01"] == 18.5
+    assert "was read as 18.5, not 18500" in read.notices
 
 
 def test_a_cell_with_the_other_mark_is_named(read):

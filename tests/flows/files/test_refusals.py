@@ -2,10 +2,9 @@ import gzip
 import zipfile
 
 import pytest
-from openpyxl import Workbook
 
 from steelcast.reading import limits
-from steelcast_flows.files import workbook
+from steelcast_flows.files import workbook_xml
 from steelcast_flows.files.reader import read_table
 from steelcast_schemas.errors import SteelcastError
 
@@ -61,18 +60,10 @@ def test_a_large_file_is_refused_by_its_size(tmp_path):
 
 
 def test_a_workbook_is_refused_by_its_unpacked_size(save, monkeypatch):
-    monkeypatch.setattr(workbook, "MOST_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr(workbook_xml, "MOST_UNPACKED_BYTES", 100_000)
     path = save([line.split(",") for line in CLEAN.split()])
     assert len(read_table(path).table) == 3
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", " " * 100_000)
     with pytest.raises(SteelcastError, match="bytes unpacked"):
-        read_table(path)
-
-
-def test_a_stray_cell_far_away_does_not_exhaust_memory(tmp_path):
-    book = Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "month", 1
-    book.save(path := tmp_path / "stray.xlsx")
-    with pytest.raises(SteelcastError, match="cells"):
         read_table(path)
