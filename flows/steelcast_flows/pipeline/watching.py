@@ -6,7 +6,8 @@ from contextlib import suppress
 
 import httpx
 
-from steelcast.monitoring.series import SERIES_KINDS, series_findings
+from steelcast.data.vintages import standing
+from steelcast.monitoring.series import GRACE_DAYS, SERIES_KINDS, series_findings
 from steelcast_flows.alerts.channels import configured
 from steelcast_flows.alerts.delivery import deliver, showing_prices
 from steelcast_flows.alerts.episodes import open_episodes, record
@@ -15,11 +16,11 @@ from steelcast_flows.pipeline.run import Run
 from steelcast_flows.tracking.alerts import show_open_alerts
 from steelcast_flows.tracking.tracker import TrackingError
 from steelcast_flows.workspace.context import alerts_of
-from steelcast_flows.workspace.due import next_due
+from steelcast_flows.workspace.due import days_excused, next_due
 from steelcast_schemas.alerts import Finding, Kind
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice
-from steelcast_schemas.series import PublishedSeries, with_inputs
+from steelcast_schemas.series import FileSeries, PublishedSeries, with_inputs
 
 HEARTBEAT_VARIABLE = "STEELCAST_HEARTBEAT_URL"
 
@@ -35,8 +36,9 @@ def check_series(run: Run) -> None:
         for name, block in run.settings.series.items()
         if isinstance(block, PublishedSeries)
     }
-    findings = series_findings(run.observations(delays), run.as_of, delays)
-    _record(run, findings, SERIES_KINDS)
+    own = [name for name in delays if isinstance(run.settings.series[name], FileSeries)]
+    findings = series_findings(run.observations(delays), run.as_of, delays, own)
+    _record(run, [one for one in findings if not _is_excused(run, one)], SERIES_KINDS)
 
 
 def check_run(run: Run) -> None:
@@ -79,6 +81,14 @@ def send_heartbeat(run: Run) -> None:
         )
 
 
+def _is_excused(run: Run, finding: Finding) -> bool:
+    if finding.kind != "stale_series" or "late" not in finding.message.values:
+        return False
+    months = standing(run.observations([finding.subject])).index
+    excused = days_excused(run.workspace, finding.subject, months, run.as_of)
+    return bool(finding.message.values["late"] <= GRACE_DAYS + excused)
+
+
 def _keeps_alerts(run: Run) -> bool:
     """A failed first run leaves no database behind, unless there is someone to tell."""
     if run.dry_run or run.replay:
@@ -98,8 +108,8 @@ def _target_findings(run: Run, target: str) -> Iterable[Finding]:
                 )
                 yield Finding(kind="failed_run", target=target, subject=name, message=message)
     entries = run.workspace.store.ledger.standing(target)
-    if entries and (complaint := next_due(run.settings, entries[-1]).complaint(run.as_of)):
-        yield Finding(kind="overdue", target=target, message=Notice.of(complaint))
+    if entries and (complaint := next_due(run.workspace, entries[-1]).complaint(run.as_of)):
+        yield Finding(kind="overdue", target=target, message=complaint)
 
 
 def _mlflow_findings(run: Run) -> Iterable[Finding]:

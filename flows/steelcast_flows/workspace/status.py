@@ -75,7 +75,7 @@ def _progress(
     """A target's row, and why its forecast is overdue if it is."""
     if not entries:
         return {"forecasts": 0, "state": "never issued"}, "No forecast has been issued."
-    due = next_due(workspace.settings, entries[-1])
+    due = next_due(workspace, entries[-1])
     complaint = due.complaint(today)
     return {
         "forecasts": len({entry.origin for entry in entries}),

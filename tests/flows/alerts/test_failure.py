@@ -1,4 +1,5 @@
 import errno
+import fcntl
 import json
 from datetime import date
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from steelcast_flows import api
+from steelcast_flows.monthly import monthly
 from steelcast_flows.pipeline import watching
 from steelcast_flows.pipeline.failure import alerting
 from steelcast_flows.pipeline.run import Run
@@ -95,6 +97,30 @@ def test_broken_settings_still_choose_the_channels(tmp_path, hook, monkeypatch, 
         with pytest.raises(SteelcastError):
             serve_schedule(desk.root, free_port())
     assert (len(ours.received), hook.received) == (sent, [])
+
+
+def test_a_lock_that_stays_taken_alerts(tmp_path, hook):
+    desk = Desk(tmp_path, extra="[schedule]\ndeadline_minutes = 0.001\n")
+    with (desk.root / ".lock").open("w") as taken:
+        fcntl.flock(taken, fcntl.LOCK_EX)
+        fails(desk)
+    (alert,) = hook.received
+    assert "Another steelcast" in alert["message"]
+
+
+def test_a_prefect_server_that_does_not_start_alerts(desk, hook, monkeypatch):
+    monkeypatch.setenv("PREFECT_API_URL", f"http://127.0.0.1:{free_port()}/api")
+    fails(desk)
+    (alert,) = hook.received
+    assert "Prefect server" in alert["message"]
+
+
+def test_the_deployed_flow_alerts_once_over_its_retries(desk, hook):
+    desk.edit("horizon", "horizn")
+    for _ in range(3):
+        with pytest.raises(SteelcastError):
+            monthly.fn(str(desk.root))
+    assert len(hook.received) == 1
 
 
 def test_a_full_disk_alerts_once(desk, hook, monkeypatch):
