@@ -13,7 +13,7 @@ from steelcast_flows.alerts.episodes import open_episodes, record
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.pipeline.summary import RunFailed
 from steelcast_flows.workspace import Workspace
-from steelcast_flows.workspace.folder import DATABASE_FILE
+from steelcast_flows.workspace.backup import DATABASE_FILE
 from steelcast_schemas.alerts import AlertSettings, Episode, Finding
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Quoted

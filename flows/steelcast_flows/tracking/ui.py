@@ -47,7 +47,8 @@ def guarded_app() -> ASGIApp:
     from mlflow.environment_variables import _MLFLOW_SERVER_BOOT_ID
     from mlflow.server import constants
 
-    _MLFLOW_SERVER_BOOT_ID.set(uuid4().hex)  # A process marked as a server runs no stored code.
+    # A process that is marked as a server runs no stored code.
+    os.environ[_MLFLOW_SERVER_BOOT_ID.name] = uuid4().hex
     os.environ[constants.BACKEND_STORE_URI_ENV_VAR] = os.environ[_STORE]
     os.environ[constants.REGISTRY_STORE_URI_ENV_VAR] = os.environ[_STORE]
     os.environ[constants.ARTIFACT_ROOT_ENV_VAR] = os.environ[_ARTIFACTS]

@@ -56,7 +56,7 @@ class Rivals:
                 "Give each forecast its own column of numbers."
             )
         forecasts = np.column_stack([numbers(table[name]) for name in names])
-        return cls(names, numbers(table[actual]).to_numpy(), forecasts)
+        return cls(names, np.asarray(numbers(table[actual]), float), forecasts)
 
     def losses(self, loss: Loss) -> Floats:
         """The loss of each forecast, (n, k)."""
