@@ -10,5 +10,5 @@ from .evaluation.skill import skill as skill
 from .experiments import experiment as experiment
 from .monitoring.replay import drift as drift
 from .paper.procedure import study as study
-from .smoothing.table import trend as trend
-from .smoothing.table import trend_forecast as trend_forecast
+from .paper.trends import trend as trend
+from .paper.trends import trend_forecast as trend_forecast

@@ -44,13 +44,13 @@ def compare(
     from steelcast.evaluation import model_confidence, pairwise
     from steelcast_flows.export.tables import write_tables
     from steelcast_flows.export.terminal import notice, print_table, say
-    from steelcast_flows.files.reader import read_forecasts, read_plain
+    from steelcast_flows.files.reader import holds_forecasts, read_forecasts, read_plain
 
-    plain = read_plain(file, reading)
-    table = plain.table
-    if {"horizon", "forecast", "lo80"} <= set(table.columns):
+    if holds_forecasts(file, reading):
         table = read_forecasts(file, reading)
     else:
+        plain = read_plain(file, reading)
+        table = plain.table
         notice(*plain.notices)
     names = options.split_names(models)
     results = {"pairs": pairwise.compare(table, actual, horizon, loss=loss, models=names)}

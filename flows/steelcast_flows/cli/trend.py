@@ -64,16 +64,14 @@ def trend(
       steelcast trend prices.csv --out trends.csv
       steelcast trend prices.csv --column steel --random-coefficient --horizon 12
     """
-    from steelcast.smoothing.table import Trends
+    from steelcast.paper.trends import Trends
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import notice, print_table, say
     from steelcast_flows.files.reader import read_plain
 
     if out and forecast_out and out.resolve() == forecast_out.resolve():
         raise SteelcastError("--out and --forecast-out name one file. Give each its own.")
-    data = read_plain(file, reading, column)
-    notice(*data.notices)
-    trends = Trends.of(data.table, initial, season, variance)
+    trends = Trends.of(read_plain(file, reading, column), initial, season, variance)
     notice(*trends.notices)
     parameters, forecasts = trends.parameters(random_coefficient, arima), None
     if horizon is not None or forecast_out:

@@ -55,6 +55,11 @@ def read_forecasts(path: Path, options: ReadOptions | None = None) -> pd.DataFra
         return reader.read_forecasts(sheets, options)
 
 
+def holds_forecasts(path: Path, options: ReadOptions | None = None) -> bool:
+    with _opened(path, options) as sheets:
+        return reader.holds_forecasts(sheets, options)
+
+
 @contextmanager
 def _opened(path: Path, options: ReadOptions | None) -> Iterator[list[Sheet]]:
     """The file's sheets. Any error names the file, but not its folder: pages show these words."""

@@ -1,15 +1,43 @@
 """A user's pandas table as a checked monthly one. Dates become months here, once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
 
 import pandas as pd
 
+from steelcast.data.plausibility import find_slips
+from steelcast.reading.frames import sheets_of
+from steelcast.reading.monthly import MonthlyFile
+from steelcast.reading.reader import read_table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
+from steelcast_schemas.notices import Notice
+from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.tables import MONTHLY, validate
 
 _MONTH = re.compile(r"(\d{4})[-/.M](0?[1-9]|1[0-2])([-/.]\d\d?)?", re.IGNORECASE)
+
+
+def read_monthly(
+    table: object, columns: Sequence[Hashable], options: ReadOptions | None = None
+) -> MonthlyFile:
+    """The named series of a table from Python, read and checked for slips as a file's are.
+
+    Months that are not over are kept, since a table may be simulated.
+    """
+    names = [
+        " / ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in columns
+    ]
+    found = read_table(sheets_of(table), options, names, today=date.max)
+    notices = list(found.notices)
+    if (last := found.table.index[-1]) >= pd.Period(date.today() + timedelta(1), "M"):
+        words = "The table runs to {month}, which is not over. Its values are taken as final."
+        notices.append(Notice("months_not_over", words, month=last))
+    for name, values in found.table.items():
+        notices += find_slips(str(name), values)
+    return replace(found, notices=tuple(map(Notice.of, notices)))
 
 
 def monthly_table(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:

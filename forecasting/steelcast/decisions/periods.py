@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from steelcast.data.monthly_table import monthly_table
+from steelcast.reading.frames import sheets_of
+from steelcast.reading.reader import read_plain
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import MAX_HORIZON
 
@@ -80,5 +81,16 @@ def horizon_for(period: str | None, tonnes: Tonnes | None, origin: pd.Period, us
 
 
 def by_month(values: pd.Series, name: str) -> pd.Series:
-    """A user's series, indexed by dates of any kind, as numbers by month."""
-    return monthly_table(values.to_frame(name), [name])[name].dropna()
+    """A user's series, indexed by dates of any kind, as numbers by month.
+
+    A plan or a path may skip months, so each value stays in the month that dates it.
+    """
+    sheets = sheets_of(values.to_frame(name))
+    given = read_plain(sheets, columns=[name], dated=True).table[name].dropna()
+    months = pd.DatetimeIndex(given.index).to_period("M").rename("month")
+    if months.has_duplicates:
+        raise SteelcastError(
+            f"{months[months.duplicated()][0]} appears more than once in '{name}'. "
+            "Keep one value a month."
+        )
+    return given.set_axis(months)

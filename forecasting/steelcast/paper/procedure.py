@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from steelcast.data.monthly_table import monthly_table, parse_month
+from steelcast.data.monthly_table import parse_month, read_monthly
 from steelcast.paper.segment import Tables, stacked, study_segment
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.names import resolve
+from steelcast_schemas.names import as_names, resolve
 from steelcast_schemas.study import StudySettings
 
 
@@ -42,7 +42,7 @@ class Study:
 
 
 def study(
-    table: pd.DataFrame,
+    table: object,
     target: str,
     drivers: Sequence[str],
     *,
@@ -56,9 +56,10 @@ def study(
     `StudySettings`, such as `holdout=12` or `transfer={"p": 1, "d": 1, "delays": {"ore": 0}}`.
     """
     chosen = StudySettings.parse(settings)
-    if not len(drivers):
+    if not as_names(drivers):
         raise SteelcastError("The study's network needs inputs. Name at least one driver.")
-    monthly = monthly_table(table, [target, *([drivers] if isinstance(drivers, str) else drivers)])
+    read = read_monthly(table, [target, *as_names(drivers)])
+    monthly = read.table
     late = {resolve(name, monthly.columns, "driver"): by for name, by in chosen.delays.items()}
     series, notices = _sample(monthly, parse_month(first), parse_month(last))
     _check_prices(series.iloc[:, 0], chosen)
@@ -77,7 +78,7 @@ def study(
         else:
             notices += [f"In the {label}, {text}" for text in said if text not in notices]
     tables = {key: stacked({s: t[key] for s, t in segments.items()}, "segment") for key in full}
-    return Study(series, chosen, tables, tuple(notices))
+    return Study(series, chosen, tables, (*read.notices, *notices))
 
 
 def _sample(

@@ -80,10 +80,11 @@ def _with_years_from_above(cells: Cells) -> Iterator[Cell]:
         yield cell
 
 
-def find_date_columns(cells: Cells) -> list[DateColumn]:
+def find_date_columns(cells: Cells, among: Sequence[int] | None = None) -> list[DateColumn]:
     """The columns that could date the rows, those with most different dates first."""
     sample, width = sample_of(cells, _SAMPLE_ROWS), cells.shape[1]
     searched = [n for n in range(width) if n < _FIRST_COLUMNS or n >= width - _LAST_COLUMNS]
+    searched = searched if among is None else list(among)
     by_position = {n: column for n in searched if (column := _whole_dates(sample[:, n], n))}
     if split := _split_dates(sample[:_SAMPLE_ROWS], searched):
         by_position[split.position] = split

@@ -10,6 +10,7 @@ from steelcast.arrays import Mask
 from steelcast.reading.dates import A_DAY, A_MONTH, A_QUARTER, ORDERS, Dates, Days, readings
 from steelcast.reading.mangled_dates import how_mangled
 from steelcast.reading.sheet import Cells, quoted, text_of
+from steelcast.reading.time_zones import evenings_before
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import DateOrder
 
@@ -48,7 +49,8 @@ def read_dates(cells: Cells, order: DateOrder | None, place: Callable[[int], str
             f"{locate(misfits)} is not a date when the column is read {_IN_WORDS[order]}. "
             "Correct it, or set the order with --date-order."
         )
-    return by_order[order].take(codes)
+    dates = by_order[order]
+    return Dates(dates.days + evenings_before(distinct, dates), dates.spans).take(codes)
 
 
 def possible_dates(cells: Cells) -> dict[DateOrder, Dates]:

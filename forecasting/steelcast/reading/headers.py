@@ -84,6 +84,17 @@ def headings_of(header: Cells, naming: int) -> list[Heading]:
     return numbered_apart(headings)
 
 
+def given_headings(header: Cells) -> list[Heading]:
+    """Names exactly as a table from Python has them: of several levels, one that is enough."""
+    parts = [tuple(filter(None, column)) for column in header.T]
+    levels = ([own[level] if own else "" for own in parts] for level in (0, -1))
+    joined = [" / ".join(own) for own in parts]
+    names = next((level for level in levels if len(set(level)) == len(level)), joined)
+    return numbered_apart(
+        [Heading(name or f"column {n + 1}", parts[n]) for n, name in enumerate(names)]
+    )
+
+
 def numbered_apart(headings: Sequence[Heading]) -> list[Heading]:
     """Add a number to each name that is used more than once."""
     uses, seen = Counter(heading.name for heading in headings), Counter[str]()
@@ -106,6 +117,7 @@ def matches(wanted: str, headings: Sequence[Heading]) -> list[int]:
     for fits in (
         lambda n: headings[n].name == wanted,
         lambda n: fold(headings[n].name) == folded,
+        lambda n: " / ".join(headings[n].parts) == wanted,
         lambda n: folded in headings[n].aliases,
         lambda n: wanted == str(n + 1),
         lambda n: has_keywords(headings[n]),

@@ -8,7 +8,7 @@ import numpy as np
 from steelcast.reading.crosstab import unfold
 from steelcast.reading.date_columns import DateColumn, count_dates, find_date_columns
 from steelcast.reading.dates import readings, year_of
-from steelcast.reading.headers import Heading, header_rows, headings_of, naming_row
+from steelcast.reading.headers import Heading, given_headings, header_rows, headings_of, naming_row
 from steelcast.reading.numbers import is_missing, is_number
 from steelcast.reading.sheet import Cells, Sheet, quoted, text_of
 from steelcast.reading.table import Table
@@ -19,17 +19,19 @@ from steelcast_schemas.reading import ReadOptions
 _TITLE_ROWS = 60
 
 
-def find_table(sheet: Sheet, options: ReadOptions) -> Table:
+def find_table(sheet: Sheet, options: ReadOptions, dated: bool = True) -> Table:
     """The table with one row for each date, however the sheet lays it out."""
-    if options.header_row:
+    if options.header_row and not sheet.frame:
         sheet = sheet.take(sheet.lines >= options.header_row)
-    if not any(map(is_number, chain.from_iterable(sheet.cells))):
+    if not sheet.frame and not any(map(is_number, chain.from_iterable(sheet.cells))):
         raise SteelcastError(
             "It holds no numbers. Check the export, or set --delimiter, --sheet or --header-row."
         )
-    down = find_date_columns(sheet.cells)
+    down = find_date_columns(sheet.cells, sheet.frame.may_hold_dates if sheet.frame else None)
     dates_down = count_dates(down[0], sheet.cells) if down else 0
     has_months = dates_down > 1 and not _is_yearly(down[0], sheet)
+    if sheet.frame and (has_months or not dated or not sheet.cells.size):
+        return _table(sheet, down, header_is_first=False)
     if not has_months and (table := unfold(sheet) or unfold(sheet.transposed())):
         return table
     top = sheet.take(slice(_TITLE_ROWS)).transposed()
@@ -92,6 +94,12 @@ def _split_labels(labels: Cells, corner: int) -> Cells:
 
 def _table(sheet: Sheet, date_columns: list[DateColumn], header_is_first: bool) -> Table:
     cells = sheet.cells
+    if sheet.frame:
+        body = sheet.take(slice(sheet.frame.header_rows, None))
+        headings = given_headings(cells[: sheet.frame.header_rows])
+        # Where only their order dates the rows, an empty one is a gap.
+        kept = (body.cells != "").any(axis=1) | (not date_columns)
+        return Table(body.take(kept), headings, date_columns)
     if header_is_first:
         start = 1
     elif date_columns:
@@ -119,7 +127,7 @@ def _table(sheet: Sheet, date_columns: list[DateColumn], header_is_first: bool) 
         # A date column's name may stand alone, on a row below the other names.
         if not headings[position].parts and start and (name := text_of(cells[start - 1, position])):
             headings[position] = Heading(name, (name,))
-    return Table(body, headings, date_columns)
+    return Table(body, headings, date_columns, above=cells[:start])
 
 
 def _first_dated_row(cells: Cells, column: DateColumn) -> int:

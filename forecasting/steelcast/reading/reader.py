@@ -5,24 +5,22 @@ sheets -> layout (which way the table runs, its header) -> series (the columns a
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
 
-import numpy as np
 import pandas as pd
 
 from steelcast.reading.date_choice import date_columns_of
 from steelcast.reading.forecast_table import forecast_columns, forecast_table
 from steelcast.reading.layout import find_table
 from steelcast.reading.monthly import MonthlyFile, monthly_table
-from steelcast.reading.rows import dated_rows, plain_rows, rows_where
+from steelcast.reading.plain import plain_table
 from steelcast.reading.series import (
     Series,
     main_series,
     named_series,
     numeric_series,
-    values_of,
 )
 from steelcast.reading.sheet import Sheet
 from steelcast.reading.table import Table
@@ -72,16 +70,25 @@ def read_plain(
     sheets: Sequence[Sheet],
     options: ReadOptions | None = None,
     columns: Sequence[str] | None = None,
+    dated: bool = False,
 ) -> PlainFile:
-    """Read columns of numbers row by row, indexed by date if each row has its own."""
+    """Read columns of numbers row by row, indexed by date if each row has its own.
+
+    With `dated`, every row needs a date, and is indexed by it even if another shares it.
+    """
     options = options or ReadOptions()
-    with _opened(sheets, options, columns, dated=False) as (table, notices):
-        table = plain_rows(table, notices)
-        table = table.take(rows_where(table, options.where, notices))
-        table, days = _oldest_first(table, options, notices)
+    with _opened(sheets, options, columns, dated) as (table, notices):
         chosen = _series(table, columns, options, notices)
-        values = values_of(table, chosen, options, notices)
-    return PlainFile(pd.DataFrame(values, days, [s.name for s in chosen]), tuple(notices))
+        frame = plain_table(table, chosen, options, dated, notices)
+    return PlainFile(frame, tuple(notices))
+
+
+def holds_forecasts(sheets: Sequence[Sheet], options: ReadOptions | None = None) -> bool:
+    """Whether this is the long table of forecasts, and not one with a column for each."""
+    for sheet in sheets:
+        with suppress(SteelcastError):
+            return bool(forecast_columns(find_table(sheet, options or ReadOptions(), dated=False)))
+    return False
 
 
 def read_forecasts(sheets: Sequence[Sheet], options: ReadOptions | None = None) -> pd.DataFrame:
@@ -107,7 +114,7 @@ def _opened(
             # If no sheet fits, the one with most rows of data has the most useful complaint.
             rows = 0
             try:
-                table = find_table(sheet, options)
+                table = find_table(sheet, options, dated)
                 if dated and not table.date_columns:
                     date_columns_of(table, options)
                 rows = len(table.body.cells)
@@ -129,6 +136,10 @@ def _opened(
             notices.append(f"Read sheet '{table.body.name}' (see --sheet).")
         yield table, notices
     except SteelcastError as error:
+        # Wrong letters may be the cause.
+        told = [one for sheet in sheets for one in map(Notice.of, sheet.notices)]
+        if hints := [notice for notice in told if notice.kind == "encoding"]:
+            error.args = (Notice("bad_input", "{why}", why=(error.notice, *hints)),)
         if place:
             error.args = (Notice("bad_input", "{place}: {why}", place=place, why=error.notice),)
         raise
@@ -149,22 +160,3 @@ def _series(
     if columns is None:
         return numeric_series(table, options)
     return named_series(table, columns, options, notices)
-
-
-def _oldest_first(
-    table: Table, options: ReadOptions, notices: list[str]
-) -> tuple[Table, pd.DatetimeIndex | None]:
-    if not (table.date_columns or options.date_column):
-        return table, None
-    column = date_columns_of(table, options)[0]
-    try:
-        table, dates = dated_rows(table, column, table.other_columns, options, notices)
-    except SteelcastError as error:
-        # Dates that cannot be settled are no reason to refuse a table that needs none.
-        notices.append(f"The rows are taken in the file's order, without their dates: {error}")
-        return table, None
-    days = pd.DatetimeIndex(dates.days)
-    if not days.is_monotonic_increasing and (days.is_unique or days.is_monotonic_decreasing):
-        notices.append("The rows were put in order of date.")
-        table = table.take(np.argsort(dates.days, kind="stable"))
-    return table, days.sort_values() if days.is_unique else None

@@ -1,5 +1,6 @@
 """A rectangle of cells that remembers where in the file each row came from."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
@@ -18,6 +19,16 @@ _LONGEST_QUOTE = 60
 
 
 @dataclass(frozen=True)
+class Frame:
+    """What a table from Python says of itself, and a file leaves to be found."""
+
+    header_rows: int
+    labels: tuple[Hashable, ...]
+    """Each column's name as given, which need not be text."""
+    may_hold_dates: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Sheet:
     cells: Cells
     lines: Ints
@@ -29,13 +40,14 @@ class Sheet:
     across: bool = False
     """Whether the rows were the file's columns."""
     notices: tuple[str, ...] = ()
+    frame: Frame | None = None
 
     def place(self, row: int) -> str:
         """Where the user finds this row."""
         number = int(self.lines[row])
         if self.across:
             return f"column {number}"
-        return f"line {number}" if self.name is None else f"row {number}"
+        return f"line {number}" if self.name is None and not self.frame else f"row {number}"
 
     def take(self, rows: Ints | Mask | slice) -> Self:
         widths = None if self.widths is None else self.widths[rows]

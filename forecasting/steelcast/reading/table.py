@@ -6,7 +6,7 @@ from typing import Self
 from steelcast.arrays import Ints, Mask
 from steelcast.reading.date_columns import DateColumn
 from steelcast.reading.headers import Heading
-from steelcast.reading.sheet import Sheet
+from steelcast.reading.sheet import Cells, Sheet
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Table:
     date_columns: list[DateColumn]
     main_column: int | None = None
     """The column to read when none is named, if the layout singles one out."""
+    above: Cells | None = None
+    """The sheet's rows above the body: titles, the header and any heading below it."""
 
     @property
     def other_columns(self) -> list[int]:

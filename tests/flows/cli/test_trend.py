@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from steelcast.smoothing.table import trend
+from steelcast.paper.trends import trend
 
 
 @pytest.fixture

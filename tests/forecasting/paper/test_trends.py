@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from steelcast.paper.trends import trend, trend_forecast
 from steelcast.smoothing.fit import fit_damped_trend
-from steelcast.smoothing.table import trend, trend_forecast
 from steelcast_schemas.errors import SteelcastError
 
 
@@ -34,7 +34,7 @@ def test_absent_dates_count_as_blanks_so_that_the_season_keeps_its_place(table, 
     result = trend(dated.drop(dated.index[[7, 8]])[::-1], season=4)
     table.loc[[7, 8], "walk"] = np.nan
     pd.testing.assert_frame_equal(result, trend(table[["walk"]], season=4))
-    assert "interpolated 2" in result.attrs["notices"][0]
+    assert "interpolated 2" in result.attrs["notices"][-1]
 
 
 def test_working_days_are_sorted_and_their_weekends_are_no_gaps(table):
@@ -53,5 +53,5 @@ def test_forecasts_follow_the_states_and_lie_inside_their_intervals(table):
 def test_a_table_without_a_usable_column_is_refused(table):
     with pytest.raises(SteelcastError, match="'short' has 4 values and needs 5"):
         trend(table[["short"]])
-    with pytest.raises(SteelcastError, match="5 or more numbers"):
+    with pytest.raises(SteelcastError, match="No column holds values"):
         trend(table[["label"]])
