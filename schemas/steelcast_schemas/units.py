@@ -29,8 +29,9 @@ def measure_of(text: str) -> str:
     return "/".join(usual_spelling(part) for part in match.groups() if part) if match else ""
 
 
-def names_currency(text: str) -> bool:
-    return _NAMED_CURRENCY.search(text) is not None
+def currency_sign(text: str) -> str:
+    """The first currency in a text, as it is written there."""
+    return match[0] if (match := _NAMED_CURRENCY.search(text)) else ""
 
 
 def currency_code(text: str) -> str:
@@ -52,6 +53,6 @@ def without_unit(heading: str) -> str:
 
 def price_unit(currency: str, unit: str) -> str:
     """What stands beside a price. A unit that has its own currency gets no second one."""
-    if currency in unit or names_currency(unit):
+    if currency in unit or currency_sign(unit):
         return unit
     return f"{currency}/{unit}" if unit else currency

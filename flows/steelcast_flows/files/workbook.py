@@ -17,7 +17,6 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from steelcast.arrays import Ints
 from steelcast.reading.limits import MOST_CELLS, check_limit, check_shape
 from steelcast.reading.numbers import is_number
 from steelcast.reading.sheet import Cell, Sheet
@@ -36,7 +35,7 @@ def workbook_sheets(data: bytes, options: ReadOptions) -> list[Sheet]:
         book = CalamineWorkbook.from_filelike(BytesIO(package.data))
         sheets: list[Sheet] = []
         for name in _names(book, options.sheet):
-            sheet = _sheet(book, name, package.lines.get(name))
+            sheet = _sheet(book, name, package)
             sheet, notices = _as_chosen(sheet, package.hidden.get(name, []), options)
             sheets.append(replace(split_again(sheet, options), notices=notices))
             check_limit(sum(sheet.cells.size for sheet in sheets), MOST_CELLS, "cells")
@@ -83,7 +82,7 @@ def _names(book: CalamineWorkbook, wanted: str | None) -> list[str]:
     return [resolve(wanted, names, "sheet")]
 
 
-def _sheet(book: CalamineWorkbook, name: str, lines: Ints | None) -> Sheet:
+def _sheet(book: CalamineWorkbook, name: str, package: Package) -> Sheet:
     try:
         source = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = source.merged_cell_ranges
@@ -94,7 +93,10 @@ def _sheet(book: CalamineWorkbook, name: str, lines: Ints | None) -> Sheet:
     rows = source.to_python(skip_empty_area=False, preserve_errors=True)
     cells = np.fromiter((_cell(value) for row in rows for value in row), dtype=object)
     cells = cells.reshape(height, width)
-    lines = np.arange(1, height + 1) if lines is None else lines[:height]
+    lines = package.lines.get(name, np.arange(1, height + 1))[:height]
+    for (row, column), sign in package.currencies.get(name, {}).items():
+        if row < height and column < width and isinstance(cells[row, column], float):
+            cells[row, column] = f"{cells[row, column]:.6f} {sign}"
     # A cell merged downwards speaks for each of its rows. Headers are spread sideways later.
     for (first, left), (last, _) in merged:
         top, bottom = lines.searchsorted([first + 1, last + 1])

@@ -1,6 +1,7 @@
-"""What calamine does not tell of a zipped workbook: its hidden rows, and how sparse it is."""
+"""What calamine does not tell of a zipped workbook: hidden rows, currency formats, sparseness."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import pairwise
@@ -13,10 +14,14 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from steelcast.arrays import Ints
 from steelcast.reading.limits import MOST_ROWS, MOST_UNPACKED_BYTES, check_limit, check_shape
+from steelcast_schemas.units import currency_sign, usual_spelling
 
 # The address of a cell that holds something: a formatted blank one is written <c ... />.
 _ADDRESS = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"(?=[^>/]*>)')
 _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^>]*\bhidden="(?:1|true)")[^>]*?\br="(\d{1,9})"')
+_STYLED = re.compile(rb' r="([A-Z]{1,3}\d{1,9})"[^>]*? s="(\d+)"[^>/]*>')
+# In a number format, [$€-407] is a currency and a locale, and _€ a space as wide as that sign.
+_NO_SIGN = re.compile(r"\[\$|-[0-9A-Za-z-]+\]|_.")
 _WIDEST_GAP = 100
 _CHEAP_RECTANGLE = 1_000_000
 _PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
@@ -31,6 +36,8 @@ class Package:
     """For each sheet that lost such a stretch, the number that each row had."""
     hidden: dict[str, list[int]] = field(default_factory=dict)
     """The numbers of each sheet's hidden rows."""
+    currencies: dict[str, dict[tuple[int, int], str]] = field(default_factory=dict)
+    """By row and column, the currency that a cell's format shows, in columns that show several."""
 
 
 def inspected(data: bytes) -> Package:
@@ -40,11 +47,13 @@ def inspected(data: bytes) -> Package:
         check_limit(size, MOST_UNPACKED_BYTES, "bytes unpacked")
         if "content.xml" in archive.namelist():
             package.hidden = _hidden_in_ods(archive.read("content.xml"))
+        signs = _currency_styles(archive)
         for name, part in _sheet_parts(archive).items():
             xml = archive.read(part)
             package.hidden[name] = list(map(int, _HIDDEN_ROW.findall(xml)))
             if closed := _closed_up(xml):
                 rewritten[part], package.lines[name] = closed
+            package.currencies[name] = _mixed_currencies(rewritten.get(part, xml), signs)
         if rewritten:
             with ZipFile(copy := BytesIO(), "w") as smaller:
                 for part in archive.namelist():
@@ -69,6 +78,25 @@ def _sheet_parts(archive: ZipFile) -> dict[str, str]:
         for key, value in sheet.items()
         if key.endswith("}id") and files.get(value) in parts
     }
+
+
+def _currency_styles(archive: ZipFile) -> dict[int, str]:
+    if "xl/styles.xml" not in archive.namelist():
+        return {}
+    styles = etree.fromstring(archive.read("xl/styles.xml"), _PARSER)
+    formats = {one.get("numFmtId"): one.get("formatCode", "") for one in styles.iter("{*}numFmt")}
+    shown = (formats.get(one.get("numFmtId"), "") for one in styles.iterfind("{*}cellXfs/{*}xf"))
+    signs = (currency_sign(_NO_SIGN.sub(" ", code)) for code in shown)
+    return {style: usual_spelling(sign).upper() for style, sign in enumerate(signs) if sign}
+
+
+def _mixed_currencies(xml: bytes, signs: dict[int, str]) -> dict[tuple[int, int], str]:
+    if len(set(signs.values())) < 2:
+        return {}
+    styled = ((cell[1].decode(), signs.get(int(cell[2]))) for cell in _STYLED.finditer(xml))
+    shown = {xl_cell_to_rowcol(address): sign for address, sign in styled if sign}
+    kinds = Counter(column for column, _ in {(cell[1], sign) for cell, sign in shown.items()})
+    return {cell: sign for cell, sign in shown.items() if kinds[cell[1]] > 1}
 
 
 def _closed_up(xml: bytes) -> tuple[bytes, Ints] | None:

@@ -13,7 +13,8 @@ from steelcast.arrays import Floats, Ints
 from steelcast.reading import mixing, words
 from steelcast.reading.date_order import usual_day_share
 from steelcast.reading.dates import Dates, Days
-from steelcast.reading.labels import label_columns
+from steelcast.reading.headers import matches
+from steelcast.reading.labels import figures_as_labels, label_columns, marked_as_credits
 from steelcast.reading.numbers import holds_numbers
 from steelcast.reading.purchases import Purchases, bought, per_unit, quoted_prices
 from steelcast.reading.series import Series, named_series, require_values, values_of
@@ -54,13 +55,19 @@ def monthly_means(
         _refuse_hidden_rows(table, options)
     if not declared:
         mixing.refuse_repeats(table, dates.days if daily else dates.months, values, names, daily)
-    columns = [n for n in label_columns(table) if n not in {series.position for series in chosen}]
-    labels = mixing.Labels.of(table, columns, options)
+    quantity = options.weight or (_quantity_column(table, names) if averaged else None)
+    columns = label_columns(table)
+    credits = marked_as_credits(table, columns)
+    if declared or quantity:
+        columns += figures_as_labels(table, months)
+    numbers = {series.position for series in chosen}
+    numbers.update(matches(quantity, table.headings) if quantity else ())
+    labels = mixing.Labels.of(table, [n for n in columns if n not in numbers], options)
     if not (averaged or labels.varying):
         return pd.DataFrame(values, columns=names).groupby(months).first()
 
-    quantity = options.weight or (_quantity_column(table, names) if averaged else None)
     quantities = _quantities(table, quantity, options, notices)
+    quantities = np.where(credits, -np.abs(quantities), quantities)
     if averaged:
         how = "weighted by '{weight}'" if options.weight else "each counting the same"
         template = f"Averaged {{count:,}} rows to months, {how}."
@@ -73,9 +80,11 @@ def monthly_means(
         is_log = declared or bool(quantity and words.mentions(name, words.PRICES | words.TOTALS))
         if is_log and name != quantity:
             lines = per_unit(lines, options, notices)
+        paid = bool(options.weight) or (is_log and not lines.has_a_sign)
         if not options.weight:
-            lines = replace(lines, quantities=np.where(lines.quantities < 0, -1.0, 1.0))
-        if options.weight or (is_log and not lines.has_a_sign):
+            returned = (lines.quantities < 0) & paid
+            lines = replace(lines, quantities=np.where(returned, -1.0, 1.0))
+        if paid:
             lines = bought(lines, options.weight, notices)
         elif averaged:
             lines = quoted_prices(lines, notices)

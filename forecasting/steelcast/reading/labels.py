@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from steelcast.arrays import Mask
+from steelcast.arrays import Ints, Mask
 from steelcast.reading import words
 from steelcast.reading.headers import Heading, matches
 from steelcast.reading.numbers import holds_numbers, is_missing, is_number, written_measures
@@ -24,6 +24,10 @@ HEADING = "heading"
 IN_CELLS = ("currency", "unit")
 """The same for what is written beside the numbers, as in `950 EUR/t`."""
 
+_CODE = re.compile("[A-Z]{3}")
+_FEW_KINDS = 12
+_MOST_WORDS_IN_A_TYPE = 4
+
 
 def label_columns(table: Table) -> list[int]:
     """The columns of text, such as a country, and those of grades or sizes in figures."""
@@ -36,6 +40,29 @@ def label_columns(table: Table) -> list[int]:
     ]
 
 
+def figures_as_labels(table: Table, months: Ints) -> list[int]:
+    """A log's columns that take turns among a few figures, as the grades 304 and 316 do."""
+    found = []
+    for position in table.other_columns[:100]:
+        if words.mentions(table.name(position), words.QUANTITIES | words.PRICES | words.TOTALS):
+            continue
+        codes, distinct = pd.factorize(table.body.cells[:, position])
+        few = len(distinct) <= min(_FEW_KINDS, len(codes) / 3)
+        if few and pd.Series(codes).groupby(months).nunique().median() > 1:
+            found.append(position)
+    return found
+
+
+def marked_as_credits(table: Table, columns: list[int]) -> Mask:
+    """The rows that a type of document calls a return, as some systems write no minus."""
+    marked = np.zeros(len(table.body.cells), dtype=bool)
+    for position in columns:
+        codes, distinct = pd.factorize(table.body.cells[:, position])
+        if 1 < len(distinct) <= _FEW_KINDS:
+            marked |= np.array(list(map(_names_a_credit, distinct)))[codes]
+    return marked
+
+
 def role_of(table: Table, position: int) -> Role:
     """What a column of labels tells apart, by its name or else by what it holds."""
     name, cells = table.name(position), table.body.cells[:, position]
@@ -44,7 +71,7 @@ def role_of(table: Table, position: int) -> Role:
         return "measure" if all(map(measure_of, shown)) else "heading"
     if words.says_only(name, words.MEASURES | words.CODES) and words.mentions(name, words.MEASURES):
         return "measure"
-    if shown and all(map(measure_of, shown)):
+    if any(map(measure_of, shown)) and all(measure_of(t) or _CODE.fullmatch(t) for t in shown):
         return "measure"
     if words.mentions(name, words.PAPERWORK):
         return "paperwork"
@@ -79,12 +106,13 @@ def with_headings(table: Table, dated: Mask, wanted: list[int]) -> Table:
     return _with_column(table, HEADING, texts[np.searchsorted(list(found), np.arange(len(cells)))])
 
 
-def with_written_measures(table: Table, position: int, asked: Iterable[str]) -> Table:
-    """With the currency or unit in a column's cells as a column of its own, if that is asked."""
+def with_written_measures(table: Table, columns: list[int], asked: Iterable[str]) -> Table:
+    """With the currency or unit in some columns' cells as a column of its own, if that is asked."""
     for name in map(fold, asked):
         if name in IN_CELLS and not matches(name, table.headings):
-            cells = table.body.cells[:, position]
-            labels = [written_measures(cell)[IN_CELLS.index(name)] for cell in cells]
+            part, cells = IN_CELLS.index(name), table.body.cells[:, columns].T
+            each = [[written_measures(cell)[part] for cell in column] for column in cells]
+            labels = max(each, key=lambda found: len(set(found) - {""}))
             table = _with_column(table, name, np.array(labels, dtype=object))
     return table
 
@@ -97,6 +125,13 @@ def _labels_in_figures(table: Table, position: int) -> bool:
     cells = sample_of(table.body.cells[:, position], 200)
     return words.says_only(name, words.MEASURES) and all(
         re.fullmatch(r"(1[0.,]*)?", text_of(cell)) for cell in cells
+    )
+
+
+def _names_a_credit(cell: Cell) -> bool:
+    found = words.words_of(cell)
+    return len(found) <= _MOST_WORDS_IN_A_TYPE and not words.CREDITS.isdisjoint(
+        [*found, fold(cell)]
     )
 
 

@@ -16,7 +16,7 @@ from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Option, Quoted
 from steelcast_schemas.reading import ReadOptions
-from steelcast_schemas.units import names_currency
+from steelcast_schemas.units import currency_sign
 
 # The lasting gap in price that shows unlike goods. Two suppliers of one grade do differ.
 _UNLIKE: dict[Role, float] = {
@@ -139,7 +139,7 @@ class Labels:
     def _is_converted(self, name: str, position: int, rows: Ints) -> bool:
         """`Price (EUR)` is in euros, whatever a column says of the invoice's currency."""
         labels = [text_of(cell) for cell in self.table.body.cells[rows, position]]
-        return names_currency(name) and all(names_currency(t) and "/" not in t for t in labels)
+        return all(map(currency_sign, [name, *labels])) and "/" not in "".join(labels)
 
     def _refusal(
         self, kind: str, template: str, name: str, position: int, rows: Ints, **values: object

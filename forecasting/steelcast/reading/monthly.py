@@ -12,6 +12,7 @@ from steelcast.arrays import Floats, Ints, Mask
 from steelcast.reading import averaging
 from steelcast.reading.date_choice import date_column_for, table_starts
 from steelcast.reading.dates import A_DAY, A_MONTH, A_QUARTER, A_YEAR, Dates
+from steelcast.reading.headers import matches
 from steelcast.reading.labels import with_written_measures
 from steelcast.reading.rows import dated_rows, rows_where
 from steelcast.reading.series import Series, require_values, values_of
@@ -68,7 +69,8 @@ def _by_month(
     wanted = [series.position for series in chosen]
     column = date_column_for(wanted[0], table, options, notices)
     table, all_dates = dated_rows(table, column, wanted, options, notices, headings=True)
-    table = with_written_measures(table, wanted[0], options.where)
+    weight = matches(options.weight, table.headings) if options.weight else []
+    table = with_written_measures(table, [*wanted, *weight], options.where)
     kept = rows_where(table, options.where, notices)
     table, dates = table.take(kept), all_dates.take(kept)
     future = dates.days > np.datetime64(today)

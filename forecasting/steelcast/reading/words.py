@@ -43,14 +43,21 @@ PAPERWORK = _set(
     "werk fournisseur proveedor fornitore"
 )
 MEASURES = _set(
+    "whg wahrg dovizi pro "
     "currency curr crcy ccy unit units uom oun per doviz para birim birimi wahrung waers "
     "einheit preiseinheit peinh devise moneda valuta"
 )
-QUANTITIES = _set("tonnes tons tonnage quantity qty miktar miktari tonaj menge quantite cantidad")
+QUANTITIES = _set(
+    "bestellmenge liefermenge rechnungsmenge "
+    "tonnes tons tonnage quantity qty miktar miktari tonaj menge quantite cantidad"
+)
 PRICES = _set("price cost fiyat fiyati preis nettopreis einzelpreis prix precio prezzo")
 TOTALS = _set(
     "amount total spend tutar tutari toplam betrag nettobetrag gesamtpreis nettowert montant "
     "importe importo"
+)
+CREDITS = _set(
+    "creditnote creditmemo return returns reversal rebate iade iadesi gutschrift storno retoure"
 )
 PER = _set("per unit birim pro je")
 

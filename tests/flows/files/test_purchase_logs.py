@@ -195,3 +195,24 @@ def test_a_file_in_another_script_is_told_of_the_encoding(read):
     with pytest.raises(SteelcastError, match="--encoding"):
         read(content)
     assert read(content, encoding="gbk") == {"2023-05": 4100, "2023-06": 4150}
+
+
+@pytest.mark.parametrize("kind", ["Credit note", "Satınalma İade Faturası", "Gutschrift"])
+def test_a_return_without_a_minus_is_known_by_its_type(read, kind):
+    content = log(f"2024-02-20,90,760,{kind}", header="Date,t,Price,Type", row="20,820,Invoice")
+    assert read(content, "Price", weight="t") == STEADY
+
+
+def test_grades_in_figures_under_any_heading_are_kept_apart(read):
+    content = log(
+        *(f"{day},5,990,316" for day in DAYS), header="Date,t,Price,AISI", row="9,820,304"
+    )
+    with pytest.raises(SteelcastError, match="--where 'AISI=304'"):
+        read(content, "Price", weight="t")
+
+
+def test_quantities_in_two_units_can_be_chosen(read):
+    content = log("2024-02-20,4000 kg,790", row="20 t,820")
+    with pytest.raises(SteelcastError, match="--where unit=t"):
+        read(content, weight="Tonnes")
+    assert read(content, weight="Tonnes", where={"unit": "t"}) == STEADY

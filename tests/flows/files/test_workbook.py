@@ -59,3 +59,13 @@ def test_a_stray_cell_costs_one_cell(save, address):
     assert sheet.cells.size < 200
     assert (sheet.cells[-1, -1], sheet.lines[-1]) == ("x", book.active[address].row)
     assert prices(path) == [610, 620, 630]
+
+
+def test_currencies_that_only_the_cells_formats_show_are_kept_apart(save):
+    book = load_workbook(path := save(LOG))
+    for row in range(2, 6):
+        book.active.cell(row, 2).number_format = "[$$-409]0.00" if row == 3 else "0.00 [$€-407]"
+    book.save(path)
+    with pytest.raises(SteelcastError, match=r"row 3.*--where currency=EUR"):
+        prices(path)
+    assert prices(path, where={"currency": "EUR"}) == [617]
