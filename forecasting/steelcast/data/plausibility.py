@@ -36,8 +36,8 @@ def review_update(
     """
     archived, fetched = archived.dropna(), fetched.dropna()
     loss = _loss(name, archived, fetched, own)
-    if loss and loss.severity == "serious":
-        return Review((loss,))
+    problems = [loss] if loss and loss.severity == "serious" else []
+    notices = [loss] if loss and not problems else []
     doubted = slips(name, archived)
     before = archived.reindex(fetched.index)
     # To correct a slip, however long, is not to rewrite history.
@@ -46,12 +46,11 @@ def review_update(
         sound.loc[one.values["month"] : one.values["last"]] = np.nan
     factor = rebase_factor(sound, fetched) if sound.count() >= _FEWEST_COMPARED else 1.0
     if problem := _rewritten(name, sound, fetched, factor):
-        return Review((problem,))
+        return Review((*problems, problem))
 
     # A rebase rounds every value again, so only more than a rounding counts as a change.
     same = (fetched - factor * before).abs() <= _WIDE_CHANGE * fetched.abs()
-    problems = _new_slips(name, archived, fetched, doubted, changed=fetched.index[~same])
-    notices = [loss] if loss else []
+    problems += first_few(_new_slips(name, archived, fetched, doubted, fetched.index[~same]))
     if factor != 1:
         words = (
             "'{subject}' was rebased: its history is {factor} times what it was. Earlier "
@@ -62,7 +61,7 @@ def review_update(
         words = "'{subject}' moved by {change:+.0%} in {month}. That is rare, so check it."
         change = fetched.iloc[-1] / fetched.iloc[-2] - 1
         notices.append(Notice("leap", words, "serious", name, change=change, month=same.index[-1]))
-    return Review(tuple(first_few(problems)), tuple(notices))
+    return Review(tuple(problems), tuple(notices))
 
 
 def _new_slips(
@@ -81,7 +80,7 @@ def _new_slips(
     }
     found = []
     for one in slips(name, fetched, newest=max(BRIEF, added)):
-        first, last = fetched.index.slice_locs(one.values["month"], one.values["last"])
+        first, last = map(int, fetched.index.slice_locs(one.values["month"], one.values["last"]))
         if one.values["month"] not in known:
             found.append(one)
         # An accepted level that has lasted is the series' own, so leaving it is the slip.

@@ -133,9 +133,11 @@ def _undoes(later: float, step: float) -> bool:
 def _odd_steps(values: "pd.Series[float]", steps: Floats, newest: int) -> list[int]:
     """Step i leads from value i to the next. One that is odd is no yardstick for later ones."""
     months, prices = ordinals(values.index), values.to_numpy(float)
+    changes: Floats = prices[1:] - prices[:-1]
     odd = np.zeros(len(steps), dtype=bool)
-    for at in np.flatnonzero((np.abs(steps) > _ORDINARY) & (np.diff(months) <= _LONGEST_STEP)):
-        if odd[at] or _near_zero(prices[at], np.diff(prices[: at + 1])[~odd[:at]]):
+    large = (np.abs(steps) > _ORDINARY) & (np.diff(months) <= _LONGEST_STEP)
+    for at in map(int, np.flatnonzero(large)):
+        if odd[at] or _near_zero(prices[at], changes[:at][~odd[:at]]):
             continue
         step = steps[at]
         soon = range(at + 1, min(at + BRIEF + 1, len(steps)))
@@ -149,8 +151,8 @@ def _odd_steps(values: "pd.Series[float]", steps: Floats, newest: int) -> list[i
             continue
         largest = max(np.abs(steps[compared]).max(), _SMALLEST_LARGEST_MOVE)
         undone = min(abs(step), abs(steps[back])) if back else 0
-        if undone > _ORDINARY + (_RISES if step > 0 else _DIPS) * largest:
-            odd[[at, back]] = True
+        if back and undone > _ORDINARY + (_RISES if step > 0 else _DIPS) * largest:
+            odd[at] = odd[back] = True
         elif at == 0 or at >= len(steps) - newest:
             # After a gap, or in a contract price, one step makes up for many months.
             moved = np.flatnonzero(steps[:at])

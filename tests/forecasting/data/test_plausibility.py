@@ -100,6 +100,12 @@ def test_a_file_that_loses_its_newest_months_is_held(months):
     assert review_update("steel", PRICES[12:], PRICES[:-months]).problems
 
 
+def test_a_loss_hides_no_slip_from_whoever_accepts_it():
+    problems = review_update("steel", PRICES, times(10, "2015-06")[:-2]).problems
+    assert [problem.kind for problem in problems] == ["lost_values", "slip"]
+    assert review_update("steel", PRICES, PRICES[:0]).problems
+
+
 def test_a_publisher_may_withdraw_its_newest_value_but_no_more():
     review = review_update("ore", PRICES, PRICES[:-1], own=False)
     assert not review.problems and review.notices[0].kind == "lost_values"
