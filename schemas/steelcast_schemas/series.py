@@ -154,7 +154,8 @@ def with_inputs(names: Iterable[str], series: Mapping[str, Series]) -> list[str]
     waiting = list(names)
     for name in waiting:
         if name not in series:
-            raise SteelcastError(f"There is no series '{name}'. {suggest(name, series)}")
+            words, hint = "There is no series '{subject}'. {hint}", suggest(name, series)
+            raise SteelcastError(Notice("unknown_series", words, subject=name, hint=hint))
         if name not in inputs:
             block = series[name]
             inputs[name] = block.inputs if isinstance(block, DerivedSeries) else ()
@@ -163,9 +164,8 @@ def with_inputs(names: Iterable[str], series: Mapping[str, Series]) -> list[str]
         return list(TopologicalSorter(inputs).static_order())
     except CycleError as error:
         circle = " -> ".join(error.args[1])
-        raise SteelcastError(
-            f"A series is derived from itself ({circle}). Correct `inputs`."
-        ) from None
+        words = "A series is derived from itself ({circle}). Correct `inputs`."
+        raise SteelcastError(Notice("circular_series", words, circle=circle)) from None
 
 
 def is_simulated(names: Iterable[str], series: Mapping[str, Series]) -> bool:

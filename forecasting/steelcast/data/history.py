@@ -140,7 +140,8 @@ class History:
 
 def _check_names(target: str, drivers: Sequence[str]) -> None:
     if target in drivers:
-        raise SteelcastError(f"'{target}' is the target. Remove it from the drivers.")
+        words = "'{subject}' is the target. Remove it from the drivers."
+        raise SteelcastError(Notice("target_as_driver", words, subject=target))
 
 
 def _origin_days(prices: Vintages, as_of: date, run_days: Sequence[int]) -> dict[int, int]:
