@@ -1,6 +1,8 @@
 """Everything that touches the world: files, services, storage, Prefect and MLflow.
 
-`monthly` is the flow, and `steps` are its stages. Data enter through `files` and `sources`, rest
-in `store`, and leave through `report`, `export`, `tracking` and `alerts`. `records` reads the
-ledger back, and `runtime` holds the processes around a run.
+The public names are listed in `__init__.pyi`, and each is imported when it is first used.
 """
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

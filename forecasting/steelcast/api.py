@@ -1,66 +1,190 @@
-"""Forecasts and backtests of pandas tables."""
+"""The verbs. Each takes a table, a `steelcast_flows.PriceFile` or a `steelcast_flows.Workspace`.
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+A table is from pandas or polars: wide, or long as `unique_id, ds, y`. A workspace knows its own
+target, drivers and settings, so they may be left out. Serious notices are raised as
+`SteelcastWarning`, and bad input as `SteelcastError`.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Unpack
 
 import pandas as pd
 
 from steelcast.data.history import History
-from steelcast.data.monthly_table import monthly_table, parse_month
-from steelcast.engine.backtesting import run_backtest
-from steelcast.outlook import make_outlook
-from steelcast_schemas.model import ModelSettings
-from steelcast_schemas.names import as_names, resolve
+from steelcast.data.monthly_table import parse_month
+from steelcast.decisions.averages import BudgetResult
+from steelcast.decisions.money import UNCONVERTED, Money
+from steelcast.decisions.periods import Tonnes, horizon_for
+from steelcast.decisions.scenarios import ScenarioResult, Scenarios
+from steelcast.engine.backtesting import Progress
+from steelcast.experiments import Experiment, run_experiment
+from steelcast.outlook import Outlook
+from steelcast.paper import procedure
+from steelcast.paper.procedure import Study
+from steelcast.request import Keywords, Request, StudyKeywords, check_keywords
+from steelcast.subject import Month, Subject
+from steelcast_schemas.digest import Digest
+from steelcast_schemas.notices import by_severity
+from steelcast_schemas.reading import ReadOptions
+from steelcast_schemas.study import StudySettings
+
+Drivers = str | Sequence[str] | None
+
+
+def fit(
+    prices: object, target: str | None = None, drivers: Drivers = None, **keywords: Unpack[Keywords]
+) -> Outlook:
+    """Fit the members to `target`, backtest them over ten years, and forecast from its last month.
+
+    `keywords` are the model's settings, such as `horizon=18`; the options for reading, such as
+    `weight="tonnes"`; `delays`, the months by which a driver is published late; and the `unit`
+    and `label` that a report shows.
+    """
+    subject = _subject(prices, target, drivers, keywords)
+    outlook = replace(subject, cache=subject.cache or {}).outlook()
+    _warn(outlook.notices)
+    return outlook
 
 
 def forecast(
-    table: pd.DataFrame,
-    target: str,
-    drivers: Sequence[str] = (),
-    *,
-    delays: Mapping[str, int] | None = None,
-    **settings: Any,
+    table: object, target: str | None = None, drivers: Drivers = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
-    """Forecast `target` from its last month, with every member and combination.
-
-    `table` has a row a month, dated by its index or by a column. `delays` gives the months by
-    which a driver is published late, and `settings` are the fields of `ModelSettings`.
-    What was filled in or left out is told in the result's `attrs["notices"]`.
-    """
-    history = history_of(table, target, drivers, delays)
-    outlook = make_outlook(history, ModelSettings.parse(settings))
+    """The table of `fit(...).forecast` alone, which is quicker. `attrs["notices"]` has those."""
+    outlook = _subject(table, target, drivers, keywords).outlook(evidence_months=0)
+    _warn(outlook.notices)
     return _with_notices(outlook.forecast, outlook.notices)
 
 
 def backtest(
-    table: pd.DataFrame,
-    target: str,
-    drivers: Sequence[str] = (),
+    table: object,
+    target: str | None = None,
+    drivers: Drivers = None,
     *,
-    first_origin: pd.Period | str | None = None,
-    last_origin: pd.Period | str | None = None,
-    delays: Mapping[str, int] | None = None,
-    **settings: Any,
+    first_origin: Month = None,
+    last_origin: Month = None,
+    **keywords: Unpack[Keywords],
 ) -> pd.DataFrame:
     """What `forecast` would have said at each origin, beside what then happened."""
-    history = history_of(table, target, drivers, delays)
-    first, last = parse_month(first_origin), parse_month(last_origin)
-    result = run_backtest(history, ModelSettings.parse(settings), first, last)
+    result = _subject(table, target, drivers, keywords).backtest(first_origin, last_origin)
+    _warn(result.notices)
     return _with_notices(result.table, result.notices)
 
 
+def budget(
+    table: object,
+    target: str | None = None,
+    drivers: Drivers = None,
+    *,
+    period: str | None = None,
+    tonnes: Tonnes | None = None,
+    budget: float | None = None,
+    money: Money = UNCONVERTED,
+    **keywords: Unpack[Keywords],
+) -> BudgetResult:
+    """`fit`, then `Outlook.budget`."""
+    subject = _subject(table, target, drivers, keywords)
+    horizon = horizon_for(period, tonnes, subject.history.origins[-1], subject.settings.horizon)
+    result = subject.outlook(horizon).budget(period, tonnes=tonnes, budget=budget, money=money)
+    _warn(result.notices)
+    return result
+
+
+def scenario(
+    table: object,
+    target: str | None = None,
+    drivers: Drivers = None,
+    *,
+    scenarios: Scenarios,
+    money: Money = UNCONVERTED,
+    **keywords: Unpack[Keywords],
+) -> ScenarioResult:
+    """`fit`, then `Outlook.scenario`."""
+    outlook = _subject(table, target, drivers, keywords).outlook(evidence_months=0)
+    result = outlook.scenario(scenarios, money=money)
+    _warn(result.notices)
+    return result
+
+
+def experiment(
+    table: object,
+    target: str | None = None,
+    drivers: Drivers = None,
+    *,
+    vary: Mapping[str, Sequence[Any]],
+    first_origin: Month = None,
+    last_origin: Month = None,
+    **keywords: Unpack[Keywords],
+) -> Experiment:
+    """Test every combination of the values in `vary` against `drivers` and the settings.
+
+    For example, `vary={"window": [60, 180], "drivers": [["iron_ore"], []]}` makes four trials.
+    """
+    subject = _subject(table, target, drivers, keywords)
+    result = experiment_on(subject, vary, first_origin, last_origin)
+    _warn(result.notices)
+    return result
+
+
+def study(
+    table: object,
+    target: str | None = None,
+    drivers: Drivers = None,
+    *,
+    first: Month = None,
+    last: Month = None,
+    **keywords: Unpack[StudyKeywords],
+) -> Study:
+    """Fit, combine and compare ARIMA-TF and a network as Terregrossa and Şener (2023) do.
+
+    The months from `first` to `last` are used. `keywords` are those for reading, and the study's
+    settings, such as `holdout=12` or `transfer={"p": 1, "d": 1, "delays": {"ore": 0}}`.
+    """
+    given: dict[str, Any] = dict(keywords)
+    check_keywords(given, [*StudyKeywords.__annotations__, *ReadOptions.model_fields])
+    settings = {key: given.pop(key) for key in StudySettings.model_fields if key in given}
+    result = study_of(_subject(table, target, drivers, given), first, last, settings)
+    _warn(result.notices)
+    return result
+
+
 def history_of(
-    table: pd.DataFrame,
-    target: str,
-    drivers: Sequence[str] = (),
-    delays: Mapping[str, int] | None = None,
+    table: object, target: str, drivers: Drivers = (), delays: Mapping[str, int] | None = None
 ) -> History:
-    monthly = monthly_table(pd.DataFrame(table), [target, *as_names(drivers)])
-    names = list(monthly.columns)
-    late = {resolve(name, names[1:], "driver"): months for name, months in (delays or {}).items()}
-    return History.from_table(monthly, names[0], names[1:], late)
+    return _subject(table, target, drivers, {"delays": delays}).history
 
 
-def _with_notices(table: pd.DataFrame, notices: tuple[str, ...]) -> pd.DataFrame:
-    table.attrs["notices"] = notices
+def experiment_on(
+    subject: Subject,
+    vary: Mapping[str, Sequence[Any]],
+    first_origin: Month = None,
+    last_origin: Month = None,
+    progress: Progress | None = None,
+) -> Experiment:
+    first, last = parse_month(first_origin), parse_month(last_origin)
+    if first is None and subject.trial_months:
+        first = (last or subject.history.origins[-1]) - subject.trial_months
+    what = subject.history_with, subject.drivers, subject.settings
+    return run_experiment(*what, vary, first, last, subject.cache, progress)
+
+
+def study_of(subject: Subject, first: Month, last: Month, settings: Mapping[str, Any]) -> Study:
+    found = subject.table_with(subject.drivers)
+    target, *drivers = found.table.columns
+    result = procedure.study(found.table, target, drivers, first=first, last=last, **settings)
+    return replace(result, notices=tuple(by_severity((*found.notices, *result.notices))))
+
+
+def _subject(
+    prices: object, target: str | None, drivers: Drivers, keywords: Mapping[str, Any]
+) -> Subject:
+    return Subject.of(prices, Request.of(target, drivers, keywords))
+
+
+def _warn(notices: Iterable[str]) -> None:
+    Digest.of(notices).warn(stacklevel=3)
+
+
+def _with_notices(table: pd.DataFrame, notices: Iterable[str]) -> pd.DataFrame:
+    table.attrs["notices"] = tuple(by_severity(notices))
     return table

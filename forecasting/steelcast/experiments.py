@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from steelcast.api import history_of
 from steelcast.data.history import History
-from steelcast.data.monthly_table import parse_month
 from steelcast.engine.backtesting import Progress, check_history, run_backtest
 from steelcast.engine.combination import PUBLISHED
 from steelcast.engine.refitting import Cache
@@ -19,7 +17,7 @@ from steelcast.evaluation.skill import FEWEST_ORIGINS, challengers
 from steelcast.models.registry import MEMBERS, chosen_members, member_names
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
-from steelcast_schemas.names import fold, resolve
+from steelcast_schemas.names import resolve
 from steelcast_schemas.notices import Notice
 
 CURRENT = "current"
@@ -73,46 +71,6 @@ class Experiment:
         if (self.summary["verdict"] == "too early").any():
             return f"It is too early to tell: the test needs {FEWEST_ORIGINS} scored origins."
         return f"No trial is clearly better than the current settings{allowing}. Keep them."
-
-
-def experiment(
-    table: pd.DataFrame,
-    target: str,
-    drivers: Sequence[str] = (),
-    *,
-    vary: Mapping[str, Sequence[Any]],
-    first_origin: pd.Period | str | None = None,
-    last_origin: pd.Period | str | None = None,
-    delays: Mapping[str, int] | None = None,
-    **settings: Any,
-) -> Experiment:
-    """Test every combination of the values in `vary` against `drivers` and `settings`.
-
-    For example, `vary={"window": [60, 180], "drivers": [["iron_ore"], []]}` makes four trials.
-    """
-    return run_experiment(
-        table_histories(table, target, delays or {}),
-        [drivers] if isinstance(drivers, str) else drivers,
-        ModelSettings.parse(settings),
-        vary,
-        parse_month(first_origin),
-        parse_month(last_origin),
-    )
-
-
-def table_histories(
-    table: pd.DataFrame, target: str, delays: Mapping[str, int]
-) -> Callable[[Sequence[str]], History]:
-    """A history for any choice of drivers. A delay applies wherever its driver is used."""
-    late = {resolve(name, map(str, table.columns)): months for name, months in delays.items()}
-
-    def history_with(drivers: Sequence[str]) -> History:
-        used = set(map(fold, drivers))
-        return history_of(
-            table, target, drivers, {n: m for n, m in late.items() if fold(n) in used}
-        )
-
-    return history_with
 
 
 def parse_grid(typed: Iterable[str]) -> dict[str, list[Any]]:

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import steelcast
+from steelcast import experiment
 from steelcast.evaluation.comparison import diebold_mariano
-from steelcast.experiments import experiment
 from steelcast_schemas.errors import SteelcastError
 
 NAIVE, DRIFT = ["no_change"], ["random_walk_drift"]

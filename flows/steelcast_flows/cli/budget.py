@@ -4,21 +4,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from steelcast_flows.cli import options, subject_options
-from steelcast_flows.cli.file_options import with_file_options
-from steelcast_flows.cli.money_options import Price, Rate, Unit
+from steelcast_flows.cli.options import Out
+from steelcast_flows.cli.subject_options import MODEL, MONEY, with_subject
 
 if TYPE_CHECKING:
     from steelcast.decisions.averages import BudgetResult
-    from steelcast_schemas.reading import ReadOptions
+    from steelcast_flows.cli.asked import Asked
 
 
-@with_file_options
+@with_subject(MODEL, MONEY)
 def budget(
-    file: subject_options.File = None,
-    workspace: subject_options.Workspace = None,
-    target: subject_options.Target = None,
-    drivers: options.Drivers = "",
     period: Annotated[
         str | None,
         typer.Option(
@@ -36,15 +31,9 @@ def budget(
     budget: Annotated[
         float | None, typer.Option(metavar="PRICE", help="The budgeted price per tonne.")
     ] = None,
-    models: options.Models = "",
-    transform: subject_options.Transform = None,
-    delay: options.Delay = None,
-    price: Price = None,
-    rate: Rate = None,
-    unit: Unit = "",
-    out: options.Out = None,
+    out: Out = None,
     *,
-    reading: "ReadOptions",
+    asked: "Asked",
 ) -> None:
     """Give the range of a period's average price, and the chance of exceeding a budget.
 
@@ -53,30 +42,25 @@ def budget(
       steelcast budget prices.csv --target steel --period next-quarter --budget 820
       steelcast budget --workspace ws --tonnes plan.xlsx --price 780 --unit EUR/t --budget 820
     """
-    from steelcast.decisions.averages import assess_budget
-    from steelcast.decisions.money import Money
     from steelcast.decisions.periods import horizon_for
     from steelcast_flows.cli.question_input import read_tonnes
-    from steelcast_flows.cli.subject import Subject
     from steelcast_flows.export.tables import write_tables
-    from steelcast_flows.export.terminal import notice, print_table, say
+    from steelcast_flows.export.terminal import print_table, say
 
-    money, plan = Money(price, rate, unit), None if tonnes is None else read_tonnes(tonnes, out)
-    subject = Subject.of(file, workspace, target, drivers, delay, models, transform, reading, money)
-    subject.protect_sources(out)
-    origin = subject.history.origins[-1]
-    outlook = subject.outlook(horizon_for(period, plan, origin, subject.settings.horizon))
-    result = assess_budget(outlook, period=period, tonnes=plan, budget=budget, money=money)
+    plan = None if tonnes is None else read_tonnes(tonnes, out)
+    origin = asked.subject.history.origins[-1]
+    outlook = asked.outlook(horizon_for(period, plan, origin, asked.subject.settings.horizon))
+    result = outlook.budget(period, tonnes=plan, budget=budget, money=asked.money)
     months = result.months.assign(known=result.months["known"].map({True: "yes", False: ""}))
     shown = months if result.months["known"].any() else months.drop(columns="known")
-    print_table(shown, subject.title(f"forecast from {origin}"))
+    print_table(shown, asked.title(f"forecast from {origin}"))
     say()
-    for sentence in _in_words(result, subject.unit):
+    for sentence in _in_words(result, asked.unit):
         say(sentence)
-    notice(*result.notices)
+    asked.tell(result.notices)
     if out:
         tables = {"budget": result.summary, "months": result.months}
-        for path in write_tables({name: subject.labelled(t) for name, t in tables.items()}, out):
+        for path in write_tables({name: asked.labelled(t) for name, t in tables.items()}, out):
             say(f"Wrote {path}")
 
 

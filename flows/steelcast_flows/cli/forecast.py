@@ -2,72 +2,44 @@
 
 from typing import TYPE_CHECKING
 
-from steelcast_flows.cli import options
-from steelcast_flows.cli.file_options import File, with_file_options
-from steelcast_flows.cli.money_options import Indexed, Price, Rate, Unit
+from steelcast_flows.cli.options import Out, Report
+from steelcast_flows.cli.subject_options import INDEX, MODEL, MONEY, with_subject
 
 if TYPE_CHECKING:
-    from steelcast_schemas.reading import ReadOptions
+    from steelcast_flows.cli.asked import Asked
 
 
-@with_file_options
-def forecast(
-    file: File,
-    target: options.Target,
-    drivers: options.Drivers = "",
-    horizon: options.Horizon = 12,
-    models: options.Models = "",
-    transform: options.Transform = "log",
-    delay: options.Delay = None,
-    retrain: options.Retrain = "calendar",
-    out: options.Out = None,
-    report: options.Report = None,
-    price: Price = None,
-    rate: Rate = None,
-    unit: Unit = "",
-    index: Indexed = False,
-    *,
-    reading: "ReadOptions",
-) -> None:
-    """Forecast a price from the last month in a file.
+@with_subject(MODEL, MONEY, INDEX)
+def forecast(out: Out = None, report: Report = None, *, asked: "Asked") -> None:
+    """Forecast a price from its last month. Nothing is issued or stored.
 
     \b
-    Example:
+    Examples:
       steelcast forecast prices.csv --target steel --drivers iron_ore,scrap --report report.html
+      steelcast forecast --workspace ws --horizon 24
     """
-    from steelcast.decisions.money import Money
-    from steelcast.outlook import make_outlook
-    from steelcast_flows.cli.file_input import HINDSIGHT, model_settings, read_history
+    from steelcast.decisions.money import FORECAST_COLUMNS
     from steelcast_flows.export.tables import write_table
-    from steelcast_flows.export.terminal import notice, print_table, progress, say
-    from steelcast_flows.report.context import ReportContext, notes_of_file
+    from steelcast_flows.export.terminal import print_table, say
     from steelcast_flows.report.view import View
 
-    settings = model_settings(models, horizon=horizon, transform=transform, retrain=retrain)
-    money = Money(price, rate, unit)
-    history = read_history(file, reading, target, drivers, delay)
-    context = ReportContext(money=money, indexed=index, series=notes_of_file(history, file.name))
-    with progress("Fitting and backtesting") as advance:
-        outlook = make_outlook(history, settings, progress=advance)
+    context = asked.own_context
+    outlook = asked.outlook()
     view = View.of_outlook(outlook, context)
-    table = view.every_model
-    published = table[table["model"] == "combined"]
-    print_table(
-        published[["month", "forecast", "lo80", "hi80", "lo95", "hi95"]],
-        f"{outlook.target}, forecast from {outlook.origin}"
-        + (f" ({view.unit})" if view.unit else ""),
-    )
-    say(view.skill.sentence)
-    notice(*view.notes(outlook.notices).all, HINDSIGHT)
+    title = f"{outlook.target}, forecast from {outlook.origin}"
+    title += f" ({view.unit})" * bool(view.unit) + f". {context.label}" * bool(context.label)
+    print_table(view.forecast[FORECAST_COLUMNS], title)
+    say(outlook.skill.sentence)
+    asked.tell((*outlook.notices, *context.cautions))
     if out and out.suffix.lower() == ".xlsx":
         from steelcast_flows.report.workbook import write_workbook
 
-        write_workbook(out, outlook, context)
+        write_workbook(out, outlook, asked.context)
     elif out:
-        write_table(table, out)
+        write_table(asked.with_banner(view.every_model), out)
     if report:
         from steelcast_flows.report.page import write_report
 
-        write_report(report, outlook, context)
+        write_report(report, outlook, asked.context)
     for path in filter(None, (out, report)):
         say(f"Wrote {path}")

@@ -9,28 +9,8 @@ import typer
 
 Command = Callable[..., None]
 
-Target = Annotated[str, typer.Option("--target", metavar="COL", help="The price to forecast.")]
 Drivers = Annotated[
     str, typer.Option("--drivers", metavar="A,B", help="Columns that may explain the price.")
-]
-Delay = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--delay", metavar="COL=MONTHS", help="A driver that is published late. Repeatable."
-    ),
-]
-Horizon = Annotated[int, typer.Option("--horizon", help="Months ahead, up to 24.")]
-Models = Annotated[
-    str, typer.Option("--models", metavar="A,B", help="The members to combine. [default: all]")
-]
-Transform = Annotated[
-    str, typer.Option("--transform", metavar="log|none", help="Model the log, or the price.")
-]
-Retrain = Annotated[
-    str,
-    typer.Option(
-        "--retrain", metavar="calendar|monthly", help="How often searches and training are redone."
-    ),
 ]
 Out = Annotated[
     Path | None,

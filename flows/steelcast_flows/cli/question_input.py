@@ -14,6 +14,7 @@ from steelcast_flows.export.terminal import notice
 from steelcast_flows.files.reader import read_table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold
+from steelcast_schemas.notices import Notice
 
 _DRIVER_AND_MOVE = re.compile(r"(?P<driver>.+?)[ =]*(?P<move>[+-][\d.]+ ?%[^%]*)")
 # "1,200" may be one tonnage or two.
@@ -50,7 +51,7 @@ def read_tonnes(typed: str, out: Path | None = None) -> Tonnes:
     if not Path(typed).exists():
         raise SteelcastError(f"--tonnes {typed} is neither numbers nor a file. Check the spelling.")
     plan = _future_table(Path(typed), out)
-    if any(said.startswith("Averaged") for said in plan.notices):
+    if any(Notice.of(said).kind == "averaged" for said in plan.notices):
         raise SteelcastError(
             f"{typed} has several rows a month. Add up the tonnes to one row for each month."
         )
@@ -66,11 +67,15 @@ def _future_table(file: Path, out: Path | None) -> MonthlyFile:
     try:
         return read_table(file, today=date.max)
     except SteelcastError as error:
-        if " --" not in str(error):
+        if not _names_an_option(error.notice):
             raise
         raise SteelcastError(
             f"{error} Such options apply only to the prices, so change {file.name} itself."
         ) from None
+
+
+def _names_an_option(said: Notice) -> bool:
+    return said.with_options(lambda key: "") != said
 
 
 def _typed_scenario(typed: str) -> tuple[str, Mapping[str, Change]]:

@@ -1,54 +1,47 @@
 """`steelcast report`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from steelcast_flows.cli import options, subject_options
-from steelcast_flows.cli.money_options import Indexed, Price, Rate, Unit
+from steelcast_flows.cli.subject_options import INDEX, MODEL, MONEY, with_subject
+from steelcast_schemas.errors import SteelcastError
+
+if TYPE_CHECKING:
+    from steelcast_flows.cli.asked import Asked
 
 
-def report(
-    out: Annotated[
-        Path, typer.Option(metavar="FILE", help="A page ending in .html, or a workbook in .xlsx.")
-    ],
-    workspace: options.Workspace = Path(),
-    target: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Needed if there are several.")
-    ] = None,
-    horizon: subject_options.Horizon = None,
-    price: Price = None,
-    rate: Rate = None,
-    unit: Unit = "",
-    index: Indexed = False,
-) -> None:
-    """Write a workspace's forecast in your own money, or indexed. Nothing is issued.
+def _page_or_workbook(out: Path) -> Path:
+    if out.suffix.lower() not in (".html", ".xlsx"):
+        raise SteelcastError(f"Cannot write a report to {out}. End the name in .html or .xlsx.")
+    return out
+
+
+_OUT = typer.Option(
+    metavar="FILE",
+    help="A page ending in .html, or a workbook in .xlsx.",
+    callback=_page_or_workbook,
+)
+
+
+@with_subject(MODEL, MONEY, INDEX)
+def report(out: Annotated[Path, _OUT], *, asked: "Asked") -> None:
+    """Write a forecast's page or workbook, also in your own money or indexed. Nothing is issued.
 
     \b
     Examples:
+      steelcast report prices.csv --target steel --out report.html
       steelcast report --workspace ws --price 780 --unit EUR/t --out ours.xlsx
       steelcast report --workspace ws --index --out shared.html
     """
-    from dataclasses import replace
-
-    from steelcast.decisions.money import Money
-    from steelcast_flows.cli.subject import Subject
-    from steelcast_flows.export.terminal import notice, say
+    from steelcast_flows.export.terminal import say
     from steelcast_flows.report.page import write_report
     from steelcast_flows.report.workbook import write_workbook
-    from steelcast_flows.workspace import Workspace
-    from steelcast_schemas.errors import SteelcastError
 
-    write = {".html": write_report, ".xlsx": write_workbook}.get(out.suffix.lower())
-    if write is None:
-        raise SteelcastError(f"Cannot write a report to {out}. End the name in .html or .xlsx.")
-    opened = Workspace.open(workspace)
-    subject = Subject.of_workspace(opened, target, {}, Money(price, rate, unit))
-    subject.protect_sources(out)
-    context = opened.report_context(subject.history.target)
-    context = replace(context, money=subject.money, indexed=index or context.indexed)
-    outlook = subject.outlook(horizon)
+    write = write_report if out.suffix.lower() == ".html" else write_workbook
+    context = asked.context
+    outlook = asked.outlook()
     write(out, outlook, context)
-    notice(*outlook.notices)
+    asked.tell(outlook.notices)
     say(f"Wrote {out}")

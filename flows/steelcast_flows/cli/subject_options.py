@@ -1,22 +1,75 @@
-"""Options of the commands that work on either a FILE or a workspace."""
+"""The options of the commands that work on a FILE or a workspace, each declared once.
 
+To add one, add it to a group here. Under the same name it then reaches `Request.of`, as a keyword
+of the Python functions does.
+"""
+
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-File = Annotated[
-    Path | None,
-    typer.Argument(metavar="[FILE]", help="A CSV file or a workbook. Leave out for a workspace."),
+from steelcast_flows.cli.file_options import with_file_options
+from steelcast_flows.cli.options import Command, declared
+
+
+def _option(kind: Any, metavar: str, text: str) -> Any:
+    return Annotated[kind | None, typer.Option(metavar=metavar, help=text)]
+
+
+_FILE = typer.Argument(metavar="[FILE]", help="A CSV file or a workbook. Omit for a workspace.")
+_SUBJECT = {
+    "file": Annotated[Path | None, _FILE],
+    "workspace": _option(Path, "DIR", "The folder with steelcast.toml. [default: this one]"),
+    "target": _option(str, "NAME", "The price: the file's column, or the workspace's target."),
+    "drivers": _option(str, "A,B", "Series that may explain it. [default: a workspace's own]"),
+}
+Delay = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COL=MONTHS", help="A driver that is published late. Repeatable."),
 ]
-Workspace = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="The folder with steelcast.toml. [default: this one]"),
-]
-Target = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The file's column, or the workspace's target.")
-]
-Horizon = Annotated[int | None, typer.Option(help="Months ahead, up to 24.")]
-Transform = Annotated[
-    str | None, typer.Option(metavar="log|none", help="Model the log, or the price.")
-]
+MODEL = {
+    "delay": Delay,
+    "horizon": _option(int, "N", "Months ahead, up to 24. [default: 12]"),
+    "models": _option(str, "A,B", "The members to combine. [default: all]"),
+    "transform": _option(str, "log|none", "Model the log, or the price. [default: log]"),
+    "combination": _option(str, "NAME", "The published weights. [default: grg_constrained]"),
+    "window": _option(int, "N", "Months of past errors that are learnt from. [default: 120]"),
+    "retrain": _option(str, "calendar|monthly", "How often searches and training are redone."),
+    "seed": _option(int, "N", "Seed of every random choice. [default: 0]"),
+}
+UNIT = {
+    "unit": _option(str, "UNIT", "Names the results' unit, such as EUR/t. It converts nothing.")
+}
+MONEY = {
+    "price": _option(float, "PRICE", "Your contract price in the last known month."),
+    "rate": _option(float, "RATE", "Your currency for one unit of the price's."),
+    **UNIT,
+}
+_INDEX = typer.Option("--index", help="Show the last known price as 100, to share without prices.")
+INDEX = {"index": Annotated[bool | None, _INDEX]}
+ORIGINS = {
+    "first_origin": _option(str, "YYYY-MM", "The first month to forecast from."),
+    "last_origin": _option(str, "YYYY-MM", "The last. [default: the newest]"),
+}
+
+
+def with_subject(*groups: Mapping[str, Any], logs: bool = False) -> Callable[[Command], Command]:
+    """Replace a command's `asked` parameter with a subject's options and those of `groups`.
+
+    A command that `logs` to a workspace's MLflow may be given one beside a FILE.
+    """
+    shared = {name: kind for group in (_SUBJECT, *groups) for name, kind in group.items()}
+
+    def decorate(command: Command) -> Command:
+        def run(reading: Any, **own: Any) -> None:
+            from steelcast_flows.cli.asked import Asked
+
+            given = {name: value for name in shared if (value := own.pop(name)) is not None}
+            asked = Asked.of(given, reading, own.get("out"), own.get("report"), logs=logs)
+            command(**own, asked=asked)
+
+        return with_file_options(declared(run, command, shared, drop="asked"))
+
+    return decorate

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-import pandas as pd
-
+from steelcast.data.history import History
 from steelcast.engine.backtesting import Backtest
+from steelcast.evaluation.summary import Evaluation
 from steelcast_flows.report.charts import weights_over_time
 from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.evidence import backtest_evidence
@@ -14,9 +14,11 @@ from steelcast_flows.report.wording import month_span, months_ahead
 
 
 def render_backtest_report(
-    backtest: Backtest, prices: pd.Series, context: ReportContext = PLAIN
+    backtest: Backtest, history: History, context: ReportContext = PLAIN
 ) -> str:
-    view = View.of(backtest.table, prices, context)
+    view = View.of_backtest(
+        Evaluation(backtest.table), history.prices(), context, history.base_factor
+    )
     horizon = months_ahead(view.backtest["horizon"].max())
     origins = month_span(view.backtest["origin"])
     return render(
@@ -33,6 +35,6 @@ def render_backtest_report(
 
 
 def write_backtest_report(
-    path: Path | str, backtest: Backtest, prices: pd.Series, context: ReportContext = PLAIN
+    path: Path | str, backtest: Backtest, history: History, context: ReportContext = PLAIN
 ) -> None:
-    save(path, render_backtest_report(backtest, prices, context))
+    save(path, render_backtest_report(backtest, history, context))

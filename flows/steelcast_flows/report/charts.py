@@ -1,14 +1,29 @@
 """The report's pictures. Each line differs from the others in more than colour."""
 
+import textwrap
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from steelcast.engine.combination import PUBLISHED
-from steelcast_flows.report.drawing import COLOURS, GREY, INK, Chart, at, chart, month_axis
+from steelcast.decisions.money import Money
+from steelcast.engine.combination import CONSTANT, PUBLISHED
+from steelcast.outlook import Outlook
+from steelcast_flows.report.context import context_for
+from steelcast_flows.report.drawing import (
+    COLOURS,
+    GREY,
+    INK,
+    Chart,
+    at,
+    chart,
+    month_axis,
+    titled_figure,
+)
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import model_name
 
@@ -23,15 +38,29 @@ _END_LABEL: dict[str, Any] = {
 }
 # More past forecasts than this would hide the price that they are compared with.
 _MOST_PATHS = 24
+_LEAST_SPAN = 0.04
+
+
+def plot(outlook: Outlook, *, money: Money | None = None, indexed: bool = False) -> Figure:
+    """The price, its forecast and the ranges, as a figure to show or to `savefig`."""
+    view = View.of_outlook(outlook, context_for(outlook, None, money, indexed))
+    doubts = view.notes(outlook.notices).serious
+    warning = [textwrap.shorten(f"Warning: {notice}", 220) for notice in doubts[:1]]
+    lines = filter(None, (view.title, view.context.label, *warning))
+    return titled_figure(_fan(view), "\n".join(textwrap.fill(line, 110) for line in lines))
 
 
 def fan(view: View) -> Chart:
+    return chart(_fan(view), "The price, its forecast and the forecast's ranges", 3.3, wide=True)
+
+
+def _fan(view: View) -> Callable[[Axes], None]:
     forecast = view.forecast
     history = view.prices.tail(12 + 2 * len(forecast))
     ahead = at([view.origin, *forecast.index])
 
     def draw(axes: Axes) -> None:
-        axes.plot(at(history.index), history, color=INK, label="Actual")
+        axes.plot(at(history.index), history, color=INK, label=view.past)
         centre = [view.latest, *forecast["forecast"]]
         axes.plot(ahead, centre, "o-", markersize=3, color=_BLUE, zorder=4, label="Forecast")
         end = (ahead[-1], centre[-1])
@@ -46,7 +75,7 @@ def fan(view: View) -> Chart:
             )
         _price_axes(axes, view)
 
-    return chart(draw, "The price, its forecast and the forecast's ranges", 3.3, wide=True)
+    return draw
 
 
 def past_forecasts(view: View, rows: pd.DataFrame, name: str) -> Chart:
@@ -66,16 +95,16 @@ def past_forecasts(view: View, rows: pd.DataFrame, name: str) -> Chart:
         ends.append(len(months) - 2)
 
     def draw(axes: Axes) -> None:
-        axes.plot(at(prices.index), prices, color=INK, zorder=3, label="Actual")
+        axes.plot(at(prices.index), prices, color=INK, zorder=3, label=view.past)
         axes.plot(months, values, "o-", color=_ORANGE, lw=1, ms=3, markevery=ends, label=name)
         _price_axes(axes, view)
 
-    return chart(draw, f"{name} against the actual price", wide=True)
+    return chart(draw, f"{name} against the {view.past.lower()} price", wide=True)
 
 
 def weights_over_time(weights: pd.DataFrame) -> Chart:
     """A strip for each member, all on one scale, with its weight averaged over horizons."""
-    published = weights[weights["model"] == PUBLISHED]
+    published = weights[(weights["model"] == PUBLISHED) & (weights["member"] != CONSTANT)]
     shares = published.pivot_table("weight", "origin", "member", fill_value=0, sort=False)
     shares = shares.sort_index()
     shares = shares[shares.iloc[-1].sort_values(ascending=False, kind="stable").index]
@@ -131,6 +160,10 @@ def _price_axes(axes: Axes, view: View) -> None:
     axes.set_ylabel(view.unit)
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.margins(x=0.01)
+    # A price that has hardly moved would get an axis of its last decimals.
+    low, high = axes.get_ylim()
+    if (short := _LEAST_SPAN * abs(view.latest) - (high - low)) > 0:
+        axes.set_ylim(low - short / 2, high + short / 2)
     month_axis(axes)
 
 

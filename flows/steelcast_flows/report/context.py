@@ -1,18 +1,29 @@
 """What a report needs to know beyond the forecast itself."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from steelcast.data.history import History
 from steelcast.data.vintages import as_months
 from steelcast.decisions.money import UNCONVERTED, Money
+from steelcast.labels import Labels
 from steelcast_flows.report.wording import with_model_name
 from steelcast_schemas.digest import Digest
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice
+
+if TYPE_CHECKING:
+    from steelcast.outlook import Outlook
+
+_REVISED = Notice(
+    "revised_data",
+    "The backtest assumes release dates and uses figures as later revised, which flatters it: "
+    "live forecasts may do worse.",
+)
 
 
 @dataclass(frozen=True)
@@ -28,21 +39,10 @@ class SeriesNote:
     title: str = ""
 
 
-def notes_of_file(history: History, source: str) -> list[SeriesNote]:
-    """A note for each series of a history that was read from one file."""
-    return [
-        SeriesNote(name, source, max(as_months(rows.months), default=None))
-        for name, rows in history.series.items()
-    ]
-
-
 @dataclass(frozen=True, eq=False)
-class ReportContext:
+class ReportContext(Labels):
     """Every field is optional, so that a plain file needs none of them."""
 
-    # A banner on every output, such as "Simulated data".
-    label: str = ""
-    unit: str = ""
     as_of: date | None = None
     money: Money = UNCONVERTED
     # Show the last known price as 100, and no price anywhere.
@@ -65,6 +65,23 @@ class ReportContext:
                 "--price and --rate, or else --index and the target's hide_prices."
             )
 
+    @classmethod
+    def of(cls, labels: Labels, history: History) -> "ReportContext":
+        """What is known of a subject. A workspace gives its labels with all the rest."""
+        if isinstance(labels, ReportContext):
+            return labels
+        source = labels.source or "Supplied table"
+        series = [
+            SeriesNote(name, source, max(as_months(rows.months), default=None))
+            for name, rows in history.series.items()
+        ]
+        return cls(**vars(labels), series=series)
+
+    @property
+    def cautions(self) -> tuple[Notice, ...]:
+        """What to keep in mind about the backtest."""
+        return (_REVISED,) if self.revised_data else ()
+
     def digest(self, notices: Iterable[str]) -> Digest:
         """Notices as this report's readers may see them."""
         shown = (with_model_name(Notice.of(notice)) for notice in notices)
@@ -72,3 +89,14 @@ class ReportContext:
 
 
 PLAIN = ReportContext()
+
+
+def context_for(
+    outlook: "Outlook",
+    given: ReportContext | None,
+    money: Money | None = None,
+    indexed: bool = False,
+) -> ReportContext:
+    """The context `given`, or else the outlook's own, restated as asked."""
+    context = given or ReportContext.of(outlook.labels, outlook.history)
+    return replace(context, money=money or context.money, indexed=indexed or context.indexed)

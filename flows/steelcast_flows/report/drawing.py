@@ -80,6 +80,31 @@ def chart(
     )
 
 
+def titled_figure(draw: Callable[[Axes], object], title: str) -> Figure:
+    """The same drawing as a figure of its own, which a notebook shows."""
+    with _DRAWING, matplotlib.rc_context(_STYLE):
+        figure = _NotebookFigure(figsize=(_WIDE, 4.4))
+        axes = figure.add_subplot()
+        axes.set_title(title, loc="left", fontsize=10)
+        _lay_out(figure, axes, draw)
+    return figure
+
+
+class _NotebookFigure(Figure):
+    """Shown without pyplot, whose global state a library should leave alone."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(picture := io.BytesIO(), format="png")
+        return picture.getvalue()
+
+
+def _lay_out(figure: Figure, axes: Axes, draw: Callable[[Axes], object]) -> None:
+    draw(axes)
+    legend_share = _add_legend(figure, axes, figure.get_figwidth()) / figure.get_figheight()
+    # Laid out once by hand: an engine left on the figure would draw everything twice.
+    TightLayoutEngine(pad=0.5, rect=(0, legend_share, 1, 1)).execute(figure)
+
+
 def _svg(draw: Callable[[Axes], object], name: str, width: float, height: float) -> Markup:
     # Ids must differ between the charts of a page, yet be the same on every run.
     style = {**_STYLE, "svg.hashsalt": f"{name} {width}"}
@@ -89,11 +114,7 @@ def _svg(draw: Callable[[Axes], object], name: str, width: float, height: float)
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure(figsize=(width, height), dpi=72)
         FigureCanvasSVG(figure)
-        axes = figure.add_subplot()
-        draw(axes)
-        legend_share = _add_legend(figure, axes, width) / height
-        # Laid out once by hand: an engine left on the figure would draw everything twice.
-        TightLayoutEngine(pad=0.5, rect=(0, legend_share, 1, 1)).execute(figure)
+        _lay_out(figure, figure.add_subplot(), draw)
         figure.savefig(text, format="svg", metadata=_NO_METADATA)
     svg = text.getvalue()
     # matplotlib has escaped every string that it wrote.

@@ -6,16 +6,12 @@ import numpy as np
 import pandas as pd
 
 from steelcast.engine.combination import PUBLISHED
-from steelcast.evaluation.accuracy import accuracy
-from steelcast.evaluation.comparison import holm
-from steelcast.evaluation.matrices import comparison_matrices
-from steelcast.evaluation.skill import skill
+from steelcast.evaluation.comparison import SIGNIFICANCE, holm
+from steelcast.evaluation.summary import Evaluation
 from steelcast_flows.report import charts
 from steelcast_flows.report.drawing import Chart
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import model_name, month_span, number, percent
-
-_SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -42,24 +38,28 @@ def backtest_evidence(view: View) -> Evidence | None:
     scored = view.backtest.dropna(subset="actual")
     if not (scored["model"] == PUBLISHED).any():
         return None
-    scores = accuracy(scored, ("model", "horizon"))
+    scores = view.evaluation.by_horizon
     return Evidence(
-        _record(view, scored, view.skill.sentence, "Backtest forecasts"),
+        _record(view, scored, scores, view.skill.sentence, "Backtest forecasts"),
         charts.error_by_horizon(scores, view.skill.benchmark),
         charts.coverage_by_horizon(scores),
-        _by_model(view, scored),
-        _matrix(scored),
+        _by_model(view),
+        _matrix(scored, view.evaluation.tests),
     )
 
 
 def live_record(view: View) -> Record | None:
     if view.live.empty or view.context.live is None:
         return None
-    return _record(view, view.live, skill(view.context.live).sentence, "Issued forecasts")
+    scores = Evaluation(view.live).by_horizon
+    sentence = Evaluation(view.context.live).skill.sentence
+    return _record(view, view.live, scores, sentence, "Issued forecasts")
 
 
-def _record(view: View, scored: pd.DataFrame, sentence: str, name: str) -> Record:
-    scores = accuracy(scored, ("model", "horizon")).set_index("horizon")
+def _record(
+    view: View, scored: pd.DataFrame, scores: pd.DataFrame, sentence: str, name: str
+) -> Record:
+    scores = scores.set_index("horizon")
     ours, naive = (scores[scores["model"] == model] for model in (PUBLISHED, view.skill.benchmark))
     by_horizon = pd.DataFrame(
         {
@@ -78,8 +78,8 @@ def _record(view: View, scored: pd.DataFrame, sentence: str, name: str) -> Recor
     )
 
 
-def _by_model(view: View, scored: pd.DataFrame) -> pd.DataFrame:
-    scores = accuracy(scored).set_index("model").sort_values("mape")
+def _by_model(view: View) -> pd.DataFrame:
+    scores = view.by_model.set_index("model")
     columns = {
         "Months scored": scores["n"].map("{:,}".format),
         "Average error": scores["mape"].map(lambda error: percent(error, 2)),
@@ -96,14 +96,13 @@ def _coverage(scores: pd.DataFrame) -> dict[str, pd.Series]:
     }
 
 
-def _matrix(scored: pd.DataFrame) -> pd.DataFrame:
+def _matrix(scored: pd.DataFrame, tests: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """The row's model against the column's: HLN above the diagonal, DM below it."""
     models = list(dict.fromkeys([PUBLISHED, *scored["model"].unique()]))
-    tests = comparison_matrices(scored)
     dm, hln, p = (tests[name].loc[models, models].to_numpy() for name in ("dm", "hln", "hln_p"))
     above = np.triu_indices(len(models), 1)
     cells = [[""] * len(models) for _ in models]
-    for row, column, starred in zip(*above, holm(p[above]) < _SIGNIFICANCE, strict=True):
+    for row, column, starred in zip(*above, holm(p[above]) < SIGNIFICANCE, strict=True):
         cells[row][column] = number(hln[row, column], 1) + "*" * bool(starred)
         cells[column][row] = number(dm[column, row], 1)
     numbers = range(1, len(models) + 1)

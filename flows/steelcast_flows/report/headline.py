@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from steelcast.evaluation.accuracy import accuracy
-from steelcast.evaluation.skill import Skill
+from steelcast.engine.combination import PUBLISHED
 from steelcast_flows.report.view import View
-from steelcast_flows.report.wording import month_name, percent, percent_change, priced
+from steelcast_flows.report.wording import month_name, months_ahead, percent, percent_change, priced
 
 # Moves below these many percent are not worth a mention.
 _FLAT = 1.0
@@ -53,17 +52,17 @@ def _detour(view: View) -> str:
 
 
 def answers(view: View) -> list[Answer]:
-    return [likely_range(view), revision(view), track_record(view.skill)]
+    return [likely_range(view), revision(view), track_record(view)]
 
 
 def likely_range(view: View) -> Answer:
     last, first = view.forecast.iloc[-1], view.forecast.iloc[0]
     detail = "Meant to hold the price 80% of the time."
-    if view.skill.verdict == "too_early":
+    if view.skill.too_early or (furthest := _furthest(view)).empty:
         detail += " It is too early to tell whether it does."
     else:
-        as_far = view.published[view.published["horizon"] == last["horizon"]]
-        detail += f" In the backtest it held {percent(accuracy(as_far)['coverage80'].item(), 0)}."
+        held, since = percent(furthest["coverage80"].item(), 0), view.published["origin"].min()
+        detail += f" In the backtest since {month_name(since)} it held {held}."
     if len(view.forecast) > 1:
         soon = month_name(view.forecast.index[0])
         detail += f" For {soon} the range is {view.span(first['lo80'], first['hi80'])}."
@@ -90,12 +89,13 @@ def revision(view: View) -> Answer:
     if not before.empty and (made := before["origin"].iloc[0]) != view.origin - 1:
         question = f"Since the forecast from {month_name(made)}"
     sentences = []
+    restated = f" ({view.past.lower()})" * view.context.money.converts
     if len(both := _old_and_new(view)):
         old, new = map(view.price, both.iloc[-1])
         sentences.append(f"The forecast for {month_name(both.index[-1])} went from {old} to {new}.")
     if len(expected := before["forecast"][before.index == view.origin]):
         sentences.append(
-            f"{month_name(view.origin)} came in at {view.price(view.latest)}, "
+            f"{month_name(view.origin)} came in at {view.price(view.latest)}{restated}, "
             f"against {view.price(expected.item())} forecast."
         )
     if not sentences:
@@ -113,15 +113,16 @@ def revision(view: View) -> Answer:
     return Answer(question, short, " ".join(sentences))
 
 
-def track_record(skill: Skill) -> Answer:
-    return Answer("Backtest against a naive forecast", verdict(skill), skill.sentence)
+def track_record(view: View) -> Answer:
+    detail = view.skill.sentence
+    if not view.skill.too_early and len(furthest := _furthest(view)):
+        ahead = months_ahead(furthest["horizon"].item())
+        miss = percent(furthest["mape"].item(), 0)
+        detail += f" Its average miss {ahead} ahead was {miss}."
+    return Answer("Backtest against a naive forecast", view.skill.label, detail)
 
 
-def verdict(skill: Skill) -> str:
-    gain = percent(100 * (1 - skill.ratio), 0)
-    return {
-        "too_early": "Too early to tell",
-        "not_better": "No better",
-        "unproven": f"{gain} less error, unproven",
-        "better": f"{gain} less error",
-    }[skill.verdict]
+def _furthest(view: View) -> pd.DataFrame:
+    """The published forecast's accuracy at its last horizon."""
+    scores = view.evaluation.by_horizon
+    return scores[(scores["model"] == PUBLISHED) & (scores["horizon"] == len(view.forecast))]

@@ -62,7 +62,7 @@ def summarize_table(
         change=percent(percent_change(last["forecast"], view.latest), signed=True),
         likely=view.span(last["lo80"], last["hi80"]),
         revised=percent(headline.revised_by(view), signed=True),
-        verdict=headline.verdict(view.skill),
+        verdict=view.skill.label,
         alerts=view.alerts,
         warnings=view.notes(()).serious,
     )

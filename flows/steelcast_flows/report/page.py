@@ -4,17 +4,19 @@ import math
 from pathlib import Path
 
 from steelcast.decisions.contributions import RECENT_MONTHS
+from steelcast.decisions.money import Money
 from steelcast.models.damped_trend import DampedTrend, DampedTrendFit
 from steelcast.outlook import Outlook
 from steelcast_flows.report import charts, headline, tables
-from steelcast_flows.report.context import PLAIN, ReportContext
+from steelcast_flows.report.context import ReportContext, context_for
 from steelcast_flows.report.evidence import backtest_evidence, live_record
 from steelcast_flows.report.html import render, save
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import month_name, months_ahead
 
 
-def render_report(outlook: Outlook, context: ReportContext = PLAIN) -> str:
+def render_report(outlook: Outlook, context: ReportContext | None = None) -> str:
+    context = context_for(outlook, context)
     view = View.of_outlook(outlook, context)
     return render(
         "report.html",
@@ -26,6 +28,7 @@ def render_report(outlook: Outlook, context: ReportContext = PLAIN) -> str:
         alerts=None if context.alerts is None else view.alerts,
         fan=charts.fan(view),
         assumptions=" ".join(context.money.assumptions()),
+        past=view.past.lower(),
         latest=f"{view.price(view.latest)} in {month_name(view.origin)}",
         monthly=tables.monthly(view),
         averages=tables.averages(view, outlook),
@@ -43,8 +46,16 @@ def render_report(outlook: Outlook, context: ReportContext = PLAIN) -> str:
     )
 
 
-def write_report(path: Path | str, outlook: Outlook, context: ReportContext = PLAIN) -> None:
-    save(path, render_report(outlook, context))
+def write_report(
+    path: Path | str,
+    outlook: Outlook,
+    context: ReportContext | None = None,
+    *,
+    money: Money | None = None,
+    indexed: bool = False,
+) -> None:
+    """Write the page, perhaps in your own `money`, or `indexed` so that it shows no price."""
+    save(path, render_report(outlook, context_for(outlook, context, money, indexed)))
 
 
 def _trend(outlook: Outlook) -> str:

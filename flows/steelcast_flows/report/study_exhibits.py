@@ -1,11 +1,12 @@
 """A study's tables in the paper's layout, under its table numbers: for terminal and page."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import pandas as pd
 
-from steelcast.evaluation.pairwise import SIGNIFICANCE
+from steelcast.evaluation.comparison import SIGNIFICANCE
 from steelcast.paper.procedure import Study
 from steelcast.paper.protocols import PROTOCOLS
 from steelcast.paper.scoring import COMPARED
@@ -23,12 +24,15 @@ PROTOCOL_NOTE = (
     "nobody had at the origin. Honest uses the same models and weights, with each driver held at "
     "its last known value."
 )
+NAMES_NOTE = "ARIMA-TF (arima_tf) is the transfer function model, and ANN (ann) the neural network."
+_PAPERS_NUMBER = re.compile(r" \((Tables?|Figure) [^)]*\)")
 _SHORT_NAMES = ("ARIMA-TF", "ANN", "GRG", "WLS", "GRG con.", "WLS con.")
 _SHORT = dict(zip(COMPARED, _SHORT_NAMES, strict=True))
 _MATRIX_KEY = "Statistic (p). Negative favours the column; con. is constrained."
 _VERDICT_KEY = (
     f"At the {SIGNIFICANCE:.0%} level; Holm allows for testing 15 pairs. "
-    "To accept is only to find too little evidence."
+    "To accept is only to find too little evidence. A rejected pair may still differ by too little "
+    "to matter: compare their errors above."
 )
 _ONE_PATH_CAUTION = " Errors along one path are so dependent that all three tests reject too often."
 
@@ -40,6 +44,11 @@ class Exhibit(NamedTuple):
     table: pd.DataFrame
     note: str = ""
     decimals: int | None = None
+
+    def of_segment(self, segment: str) -> "Exhibit":
+        """The paper's numbers are those of the full sample's tables."""
+        title = self.title if segment == "full" else _PAPERS_NUMBER.sub("", self.title, count=1)
+        return self._replace(title=title)
 
     def places(self) -> dict[str, int]:
         """The decimals of each column of numbers; unless given, they suit its size."""
@@ -177,8 +186,8 @@ def comparison_exhibits(tables: Tables) -> Iterator[Exhibit]:
         yield Exhibit(
             f"{label}: DM below the diagonal, HLN above (Table 9)",
             both.rename_axis("model"),
-            f"Squared errors, h = {horizon}. Negative favours the model listed first."
-            + _remarks(pairs),
+            f"Squared errors, h = {horizon}. Negative favours whichever of the two models comes "
+            "first in the list, on both sides of the diagonal." + _remarks(pairs),
         )
         yield Exhibit(
             f"{label}: hypotheses of equal accuracy (Table 10)",

@@ -22,7 +22,7 @@ def print_study(study: Study, label: str = "") -> None:
             exhibits.curve_exhibit(tables),
             *exhibits.comparison_exhibits(tables),
         ):
-            _print(exhibit)
+            _print(exhibit.of_segment(segment))
     for line in filter(None, (label, exhibits.headline(study), exhibits.PROTOCOL_NOTE)):
         say(line)
 

@@ -28,6 +28,7 @@ def render_study(study: Study, label: str = "") -> str:
         label=label,
         headline=exhibits.headline(study),
         protocol_note=exhibits.PROTOCOL_NOTE,
+        names_note=exhibits.NAMES_NOTE,
         notes=Digest.of(study.notices),
         series={
             name: chart(partial(_draw_series, values, origin), f"{name} by month", height=1.7)
@@ -39,12 +40,13 @@ def render_study(study: Study, label: str = "") -> str:
 
 def _segment(study: Study, name: str) -> dict[str, object]:
     tables, title = study.segment(name), exhibits.SEGMENTS[name]
-    curve = exhibits.curve_exhibit(tables)
+    curve = exhibits.curve_exhibit(tables).of_segment(name)
+    formatted = partial(_formatted, name)
     return {
         "id": name,
         "title": title,
         "sample": exhibits.describe_sample(study, tables),
-        "errors": map(_formatted, exhibits.error_exhibits(tables)),
+        "errors": map(formatted, exhibits.error_exhibits(tables)),
         "paths": {
             exhibits.PROTOCOL_LABELS[protocol]: chart(
                 partial(_draw_holdout, tables["forecasts"], protocol),
@@ -52,19 +54,19 @@ def _segment(study: Study, name: str) -> dict[str, object]:
             )
             for protocol in PROTOCOLS
         },
-        "models": map(_formatted, exhibits.model_exhibits(study, tables)),
+        "models": map(formatted, exhibits.model_exhibits(study, tables)),
         "curve": curve,
         "curve_chart": chart(partial(_draw_curve, tables), f"{title}: {curve.title}", wide=True),
-        "comparisons": map(_formatted, exhibits.comparison_exhibits(tables)),
+        "comparisons": map(formatted, exhibits.comparison_exhibits(tables)),
     }
 
 
-def _formatted(exhibit: exhibits.Exhibit) -> exhibits.Exhibit:
+def _formatted(segment: str, exhibit: exhibits.Exhibit) -> exhibits.Exhibit:
     text = {
         column: exhibit.table[column].map(f"{{:.{places}f}}".format, na_action="ignore")
         for column, places in exhibit.places().items()
     }
-    return exhibit._replace(table=exhibit.table.assign(**text))
+    return exhibit.of_segment(segment)._replace(table=exhibit.table.assign(**text))
 
 
 def _draw_series(values: "pd.Series[float]", origin: pd.Period, axes: Axes) -> None:

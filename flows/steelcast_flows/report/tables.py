@@ -5,8 +5,9 @@ import pandas as pd
 from steelcast.decisions import contributions
 from steelcast.decisions.averages import calendar_averages
 from steelcast.decisions.money import in_money
+from steelcast.engine.combination import CONSTANT
 from steelcast.outlook import Outlook
-from steelcast_flows.report.context import SeriesNote
+from steelcast_flows.report.context import ReportContext
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import (
     day_name,
@@ -37,7 +38,8 @@ def averages(view: View, outlook: Outlook) -> pd.DataFrame:
 def member_parts(view: View, outlook: Outlook) -> pd.DataFrame:
     weights = outlook.weights.mean().sort_values(ascending=False, kind="stable")
     table = _parts(view, contributions.by_member(outlook)[weights.index].T)
-    table.insert(0, "Weight", [percent(100 * weight, 0) for weight in (*weights, weights.sum())])
+    shares = weights.mask(weights.index == CONSTANT)  # An intercept is no share.
+    table.insert(0, "Weight", [percent(100 * weight, 0) for weight in (*shares, shares.sum())])
     return table.rename(index=model_name).rename_axis("Model")
 
 
@@ -52,10 +54,7 @@ def driver_parts(view: View, outlook: Outlook) -> pd.DataFrame:
 
 
 def sources(view: View, outlook: Outlook) -> pd.DataFrame:
-    notes = view.context.series or [
-        SeriesNote(name, "Supplied table")
-        for name in (outlook.target, *outlook.snapshot.driver_names)
-    ]
+    notes = view.context.series or ReportContext.of(outlook.labels, outlook.history).series
     rows = [
         {
             "Series": note.name,

@@ -3,7 +3,7 @@
 Pages and workbooks take prices and free text only from here, so that an indexed one has no price.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -12,7 +12,8 @@ import pandas as pd
 
 from steelcast.decisions.money import Money, in_money
 from steelcast.engine.combination import PUBLISHED
-from steelcast.evaluation.skill import Skill, skill
+from steelcast.evaluation.skill import Skill
+from steelcast.evaluation.summary import Evaluation
 from steelcast.outlook import Outlook
 from steelcast_flows.report import wording
 from steelcast_flows.report.context import ReportContext
@@ -29,19 +30,39 @@ class View:
     prices: pd.Series
     backtest: pd.DataFrame
     context: ReportContext
+    evaluation: Evaluation
+    """Of the backtest on today's base, before it is multiplied by `factor`."""
 
     @classmethod
-    def of(cls, backtest: pd.DataFrame, prices: pd.Series, context: ReportContext) -> Self:
+    def of(cls, table: pd.DataFrame, prices: pd.Series, context: ReportContext) -> Self:
+        """From forecasts that are on the base of `prices`."""
+        return cls.of_backtest(Evaluation(table), prices, context, lambda origin: 1.0)
+
+    @classmethod
+    def of_backtest(
+        cls,
+        evaluation: Evaluation,
+        prices: pd.Series,
+        context: ReportContext,
+        base_factor: Callable[[pd.Period], float],
+    ) -> Self:
+        """`base_factor` puts an origin's rows, which keep the base that it had, on today's."""
+        origins = evaluation.table["origin"]
+        bases = origins.map({origin: base_factor(origin) for origin in origins.unique()})
+        if (bases != 1).any():
+            evaluation = Evaluation(in_money(evaluation.table, bases))
         money = context.money
         if context.indexed:
             money = Money(price=100, unit=f"index, {wording.month_name(prices.index[-1])} = 100")
-        unit, factor = money.unit_of(context.unit), money.factor(prices.iloc[-1])
-        table = in_money(backtest, factor * _rebasing(backtest, prices))
-        return cls(backtest["target"].iloc[-1], unit, factor, factor * prices, table, context)
+        unit, factor = context.unit_in(money), money.factor(prices.iloc[-1])
+        table = in_money(evaluation.table, factor)
+        target = table["target"].iloc[-1]
+        return cls(target, unit, factor, factor * prices, table, context, evaluation)
 
     @classmethod
     def of_outlook(cls, outlook: Outlook, context: ReportContext) -> Self:
-        return cls.of(outlook.backtest.table, outlook.prices, context)
+        base_factor = outlook.history.base_factor
+        return cls.of_backtest(outlook.evaluation, outlook.prices, context, base_factor)
 
     @property
     def title(self) -> str:
@@ -88,9 +109,21 @@ class View:
             return self.backtest.iloc[:0]
         return in_money(self.context.live.dropna(subset="actual"), self.factor)
 
-    @cached_property
+    @property
     def skill(self) -> Skill:
-        return skill(self.backtest)
+        return self.evaluation.skill
+
+    @property
+    def by_model(self) -> pd.DataFrame:
+        """Each model's accuracy, the best first. They are ranked on the months that they share."""
+        scores, versus = self.evaluation.by_model, self.evaluation.versus
+        behind = 1 / scores["model"].map(versus.set_index("model")["mape_ratio"]).fillna(1.0)
+        return scores.assign(rmse=self.factor * scores["rmse"]).iloc[behind.argsort(kind="stable")]
+
+    @property
+    def past(self) -> str:
+        """What to call the past months. Restated in the reader's money, nobody paid them."""
+        return "Rescaled" if self.context.money.converts else "Actual"
 
     @property
     def decimals(self) -> int:
@@ -99,12 +132,7 @@ class View:
     @property
     def caution(self) -> str:
         """What to keep in mind about the backtest."""
-        if not self.context.revised_data:
-            return "It uses each figure as it was first published."
-        return (
-            "The backtest uses figures as later revised, which flatters it: "
-            "live forecasts may do worse."
-        )
+        return " ".join(self.context.cautions) or "It uses each figure as it was first published."
 
     def title_of(self, series: str) -> str:
         return {note.name: note.title for note in self.context.series}.get(series) or series
@@ -126,10 +154,3 @@ class View:
     def notes(self, notices: Iterable[str]) -> Digest:
         context = self.context
         return context.digest([*context.money.assumptions(), *context.notices, *notices])
-
-
-def _rebasing(backtest: pd.DataFrame, prices: pd.Series) -> pd.Series:
-    """Each row's factor to today's base: a backtest keeps an index on the base that it then had."""
-    then = backtest["actual"].where(backtest["actual"] != 0)
-    ratios = prices.reindex(backtest["month"]).to_numpy() / then
-    return ratios.groupby(backtest["origin"]).transform("first").fillna(1.0)

@@ -9,12 +9,11 @@ from xlsxwriter.chart import Chart
 from xlsxwriter.worksheet import Worksheet
 
 from steelcast.decisions.averages import calendar_averages
-from steelcast.decisions.money import in_money
-from steelcast.evaluation.accuracy import accuracy
+from steelcast.decisions.money import Money, in_money
 from steelcast.outlook import Outlook
 from steelcast_flows.export.workbook import add_table, new_workbook
 from steelcast_flows.report import headline
-from steelcast_flows.report.context import PLAIN, ReportContext
+from steelcast_flows.report.context import ReportContext, context_for
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import model_name
 from steelcast_schemas.digest import Digest
@@ -39,8 +38,8 @@ _SCORES = {
 _GRID = {"visible": True, "line": {"color": "#e4e8ec"}}
 _LIKELY = {"color": "#0b5c9c", "width": 1.25, "dash_type": "dash"}
 _WIDE = {"color": "#5b6775", "width": 1, "dash_type": "round_dot"}
+_PAST = {"color": "#1c2733", "width": 2}
 _LINES = {
-    "Actual": {"color": "#1c2733", "width": 2},
     "Forecast": {"color": "#0b5c9c", "width": 2.75},
     **dict.fromkeys(("80% low", "80% high"), _LIKELY),
     **dict.fromkeys(("95% low", "95% high"), _WIDE),
@@ -53,13 +52,23 @@ _WRAPPED = {"text_wrap": True, "valign": "top"}
 _WARNING = {**_WRAPPED, "bold": True, "font_color": "#8a1c0c", "bg_color": "#fdecea"}
 
 
-def write_workbook(path: Path | str, outlook: Outlook, context: ReportContext = PLAIN) -> None:
-    """The long forecast table comes first, for scripts; the book opens at the chart, for people."""
+def write_workbook(
+    path: Path | str,
+    outlook: Outlook,
+    context: ReportContext | None = None,
+    *,
+    money: Money | None = None,
+    indexed: bool = False,
+) -> None:
+    """Write the workbook, perhaps in your own `money`, or `indexed` so that it shows no price.
+
+    The long forecast table comes first, for scripts; the book opens at the chart, for people.
+    """
+    context = context_for(outlook, context, money, indexed)
     view = View.of_outlook(outlook, context)
     notices = view.notes(outlook.notices)
     averages = in_money(calendar_averages(outlook), view.factor)
-    scores = accuracy(view.backtest).sort_values("mape")
-    scores["model"] = scores["model"].map(model_name)
+    scores = view.by_model.assign(model=lambda rows: rows["model"].map(model_name))
     with new_workbook(Path(path)) as book:
         add_table(book, "forecast", view.every_model)
         front = add_table(book, "Outlook", _headed(view.forecast, _PRICES).rename_axis("Month"))
@@ -76,7 +85,7 @@ def write_workbook(path: Path | str, outlook: Outlook, context: ReportContext = 
                 sheet.set_header("&C" + context.label[:100].replace("&", "&&"))
 
 
-def render_workbook(outlook: Outlook, context: ReportContext = PLAIN) -> bytes:
+def render_workbook(outlook: Outlook, context: ReportContext | None = None) -> bytes:
     with TemporaryDirectory() as folder:
         write_workbook(path := Path(folder, "forecast.xlsx"), outlook, context)
         return path.read_bytes()
@@ -88,7 +97,7 @@ def _headed(table: pd.DataFrame, headings: dict[str, str]) -> pd.DataFrame:
 
 def _chart(book: Workbook, view: View) -> Chart:
     """The fan, and a sheet with its figures. Every line leaves from the last known price."""
-    history = view.prices.tail(_HISTORY_MONTHS).to_frame("Actual")
+    history = view.prices.tail(_HISTORY_MONTHS).to_frame(view.past)
     table = pd.concat([history, _headed(view.forecast, _PRICES)])
     table.iloc[len(history) - 1] = view.latest
     sheet = add_table(book, "Chart data", table.rename_axis("Month"))
@@ -100,7 +109,7 @@ def _chart(book: Workbook, view: View) -> Chart:
                 "name": heading,
                 "categories": [sheet.name, 1, 0, len(table), 0],
                 "values": [sheet.name, 1, column, len(table), column],
-                "line": _LINES[heading],
+                "line": _LINES.get(str(heading), _PAST),
             }
         )
     half_yearly = {"date_axis": True, "major_unit": 6, "major_unit_type": "months"}

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 
 import pandas as pd
 
+from steelcast.data.vintages import standing
 from steelcast_flows.alerts.episodes import open_episodes
 from steelcast_flows.alerts.messages import summary
 from steelcast_flows.report.context import ReportContext, SeriesNote
 from steelcast_flows.store.inputs import ArchiveInputs
-from steelcast_flows.store.intake import standing
 from steelcast_flows.workspace.folder import Folder
 from steelcast_flows.workspace.live_record import LiveRecord
 from steelcast_schemas.alerts import Episode
@@ -29,6 +29,7 @@ def report_context(
     return ReportContext(
         label=workspace.label(target),
         unit=workspace.unit(target),
+        is_index=workspace.settings.targets[target].index,
         as_of=inputs.as_of,
         indexed=workspace.settings.targets[target].hide_prices,
         previous=record.previous(),

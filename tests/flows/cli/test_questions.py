@@ -4,13 +4,12 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from steelcast.api import history_of
 from steelcast.decisions.averages import assess_budget
 from steelcast.decisions.money import Money
 from steelcast_flows.cli.app import app
 from steelcast_flows.cli.question_input import read_scenarios, read_tonnes
-from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
+from tests.support.desk import Desk
 from tests.support.outlooks import DRIVERS, HOSTILE, MEMBERS, market, simulated_outlook
 
 SERIES = (
@@ -25,6 +24,13 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     market().to_csv("prices.csv")
     return tmp_path
+
+
+@pytest.fixture
+def stocked(folder):
+    desk = Desk(folder)
+    desk.edit("[targets.steel]\n", "[targets.steel]\nindex = true\n")
+    desk.ingest()
 
 
 def run(*arguments):
@@ -66,11 +72,16 @@ def test_weekly_tonnes_are_refused_rather_than_averaged(folder):
     [
         (["prices.csv"], "--target"),
         (["prices.csv", "--workspace", "."], "Choose one"),
-        (["--drivers", "scrap"], "its own drivers"),
+        (["--workspace", "own", "--delay", "scrap=1"], "its own sources"),
+        (["--workspace", "own", "--sheet", "2"], "its own sources"),
+        ([*SERIES, "--delay", "coal=1"], "no driver 'coal'"),
+        ([*SERIES, "--delay", "scrap=1", "--delay", "scrap=2"], "twice"),
         ([], "steelcast.toml"),
     ],
 )
 def test_a_question_needs_one_subject(folder, arguments, cause):
+    (folder / "own").mkdir()
+    (folder / "own" / "steelcast.toml").write_text(OWN_INDEX)
     with pytest.raises(SteelcastError, match=cause):
         run("budget", *arguments)
 
@@ -80,10 +91,10 @@ def test_a_question_needs_one_subject(folder, arguments, cause):
     [
         (["--out", "report.pdf"], r"\.html or \.xlsx"),
         (["--out", "a.html", "--rate", "40"], "--price"),
+        (["--out", "a.html", "--unit", "EUR/t"], "only rename it. Add your own price"),
     ],
 )
-def test_a_report_that_would_make_no_sense_is_refused(folder, arguments, cause):
-    (folder / "steelcast.toml").write_text(OWN_INDEX)
+def test_a_report_that_would_make_no_sense_is_refused(stocked, arguments, cause):
     with pytest.raises(SteelcastError, match=cause):
         run("report", *arguments)
 
@@ -95,11 +106,9 @@ def test_an_answer_never_replaces_its_question(folder, question):
         run(*question, "plan.csv", *SERIES, "--out", str(folder / "plan.csv"))
 
 
-def test_an_answer_never_replaces_a_workspaces_prices(folder, monkeypatch):
-    (folder / "steelcast.toml").write_text(OWN_INDEX)
-    monkeypatch.setattr(Workspace, "history", lambda *_: history_of(market(), "steel"))
+def test_an_answer_never_replaces_a_workspaces_prices(stocked):
     with pytest.raises(SteelcastError, match="would replace"):
-        run("budget", "--out", "prices.csv")
+        run("budget", "--out", "steel.csv")
 
 
 def test_a_path_from_a_spreadsheet_equals_the_same_move_typed(folder):

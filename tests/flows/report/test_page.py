@@ -9,9 +9,12 @@ from lxml import html
 from steelcast.api import history_of
 from steelcast.decisions.money import Money, in_money
 from steelcast.evaluation.skill import Skill, versus
+from steelcast.evaluation.summary import Evaluation
+from steelcast.labels import Labels
+from steelcast_flows import plot
 from steelcast_flows.report import headline
 from steelcast_flows.report.backtest_page import render_backtest_report
-from steelcast_flows.report.context import PLAIN, ReportContext, SeriesNote, notes_of_file
+from steelcast_flows.report.context import PLAIN, ReportContext, SeriesNote
 from steelcast_flows.report.overview import render_overview, summarize_table
 from steelcast_flows.report.page import render_report
 from steelcast_flows.report.view import View
@@ -73,16 +76,16 @@ def test_the_matrix_agrees_with_the_tests_logged_elsewhere(outlook, page):
 
 
 @pytest.mark.parametrize(
-    ("verdict", "ratio", "words"),
+    ("verdict", "origins", "ratio", "words"),
     [
-        ("better", 0.8, "20% less error"),
-        ("unproven", 0.9, "10% less error, unproven"),
-        ("not_better", 1.1, "No better"),
-        ("too_early", 0.5, "Too early to tell"),
+        ("better", 30, 0.8, "20% less error"),
+        ("no clear difference", 30, 0.9, "10% less error, unproven"),
+        ("worse", 30, 1.1, "No better"),
+        ("too early", 5, 0.5, "Too early to tell"),
     ],
 )
-def test_no_more_skill_is_claimed_than_was_shown(verdict, ratio, words):
-    assert headline.verdict(Skill("no_change", ratio, 0.5, 30, verdict, "")) == words
+def test_no_more_skill_is_claimed_than_was_shown(verdict, origins, ratio, words):
+    assert Skill("no_change", ratio, 0.5, origins, verdict, "").label == words
 
 
 @pytest.mark.parametrize(
@@ -111,7 +114,12 @@ def test_a_turn_that_the_ends_would_hide_is_told(outlook, third_month, words):
 def test_forecasts_from_before_a_rebasing_are_shown_on_todays_base(outlook):
     table = outlook.backtest.table
     old_base = in_money(table, pd.Series(3.0, table.index).where(table["origin"] < ORIGIN - 20, 1))
-    shown = View.of(old_base, outlook.prices, PLAIN).backtest
+    factors = {origin: 1 / 3 if origin < ORIGIN - 20 else 1 for origin in table["origin"]}
+    view = View.of_backtest(Evaluation(old_base), outlook.prices, PLAIN, factors.get)
+    shown = view.backtest
+    np.testing.assert_allclose(
+        view.by_model["rmse"].sort_index(), outlook.evaluation.by_model["rmse"]
+    )
     np.testing.assert_allclose(shown["forecast"], table["forecast"])
 
 
@@ -149,7 +157,7 @@ def test_series_are_called_by_their_titles(outlook):
 def test_a_files_series_say_where_each_ends():
     table = market(30)
     table.loc[ORIGIN, "scrap"] = np.nan
-    notes = notes_of_file(history_of(table, "steel", ["scrap"]), "prices.csv")
+    notes = ReportContext.of(Labels(), history_of(table, "steel", ["scrap"])).series
     assert [note.last_month for note in notes] == [ORIGIN, ORIGIN - 1]
 
 
@@ -158,7 +166,7 @@ def test_serious_notices_open_the_page_and_routine_ones_end_it(outlook):
     notices = (*routine, Notice("left_out", "{member} sat out.", member="ann"), slip(8000.0))
     pages = (
         render_report(replace(outlook, notices=notices)),
-        render_backtest_report(replace(outlook.backtest, notices=notices), outlook.prices),
+        render_backtest_report(replace(outlook.backtest, notices=notices), outlook.history),
     )
     for page in pages:
         first, *_, notes, last = html.fromstring(page).find(".//main")
@@ -173,6 +181,27 @@ def test_own_money_restates_the_page_and_says_what_it_assumes(outlook):
     assert "exchange rate risk" in text
     assert "come from the backtest" in text
     assert "live record" not in text
+    assert "actual" not in text.lower()
+    assert "at their rescaled price" in text
+
+
+@pytest.mark.parametrize(
+    ("own", "typed"), [("1982 = 100", "EUR/t"), ("index", "EUR"), ("USD/t", "€/t"), ("€/t", "€/kg")]
+)
+def test_a_unit_alone_cannot_rename_another(outlook, own, typed):
+    with pytest.raises(SteelcastError, match="only rename"):
+        render_report(outlook, ReportContext(unit=own, money=Money(unit=typed)))
+
+
+@pytest.mark.parametrize(("own", "typed"), [("", "EUR/t"), ("EUR", "€/t"), ("TL/ton", "TRY/t")])
+def test_a_unit_may_be_named_or_spelt_another_way(own, typed):
+    assert Labels(unit=own).unit_in(Money(unit=typed)) == typed
+
+
+def test_a_flat_price_gets_a_readable_axis():
+    flat = outlook_of(market(30) * 0 + 720, drivers=(), members=["no_change"])
+    low, high = plot(flat).axes[0].get_ylim()
+    assert low < 710 < 730 < high
 
 
 @pytest.mark.parametrize(
@@ -197,7 +226,7 @@ def test_an_awkward_history_gives_a_page_without_holes(prices, settings):
 def test_a_backtest_page_covers_only_its_origins(outlook):
     table = outlook.backtest.table
     chosen = replace(outlook.backtest, table=table[table["origin"].dt.year == 2021])
-    page = render_backtest_report(chosen, outlook.prices)
+    page = render_backtest_report(chosen, outlook.history)
     assert "Jan 2021 to Dec 2021" in text_of(page)
     assert "too early to tell" in text_of(page)
     assert set(table_of(page, "The published forecast, by horizon")["Forecasts"]) == {"12"}

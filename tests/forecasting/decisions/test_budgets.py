@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from steelcast.decisions.api import budget
+from steelcast import budget
 from steelcast.decisions.averages import assess_budget, calendar_averages
 from steelcast.decisions.money import Money
 from steelcast.decisions.periods import months_of, purchase_plan

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from steelcast.decisions.api import scenario
+from steelcast import scenario
 from steelcast.decisions.driver_paths import beyond_history, driver_path
 from steelcast.decisions.money import Money
 from steelcast.decisions.scenarios import run_scenarios

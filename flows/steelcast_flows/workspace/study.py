@@ -1,32 +1,15 @@
-"""A study of a workspace's own series, and its record in that workspace's MLflow."""
+"""A study's record in a workspace's MLflow."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pandas as pd
-
-from steelcast.data.vintages import as_known
 from steelcast.paper.procedure import Study
 from steelcast_flows.report.study_output import write_study
 from steelcast_flows.runtime.environment import prepare
-from steelcast_flows.workspace import Workspace
-from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.names import resolve
+from steelcast_flows.workspace.folder import Folder
 
 
-def stored_prices(workspace: Workspace, target: str | None, drivers: Sequence[str]) -> pd.DataFrame:
-    """The target's series and then the drivers', by default its own, as last revised."""
-    inputs = workspace.inputs(workspace.target(target))
-    table = as_known(inputs.observations, inputs.as_of)
-    if inputs.target not in table:
-        raise SteelcastError(f"No value of '{inputs.target}' is stored. Do `steelcast run` first.")
-    chosen = [resolve(name, inputs.drivers, "driver") for name in drivers]
-    stored = [name for name in inputs.drivers if name in table]
-    return table.reindex(columns=[inputs.target, *(chosen or stored)])
-
-
-def log_to_workspace(workspace: Workspace, study: Study, label: str) -> str:
+def log_to_workspace(workspace: Folder, study: Study, label: str) -> str:
     """Log the settings, results, tables and page as one run, and say where to see it."""
     prepare()
     from steelcast_flows.tracking.study import log_study

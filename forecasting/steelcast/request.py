@@ -1,0 +1,121 @@
+"""What is asked of a table, a file or a workspace, and the keywords that ask it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, TypedDict
+
+from steelcast.models.member import Member
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.model import Combination, ModelSettings, Transform
+from steelcast_schemas.names import as_names, suggest
+from steelcast_schemas.reading import DateOrder, DecimalMark, ReadOptions
+
+
+class ReadingKeywords(TypedDict, total=False):
+    """The fields of `ReadOptions`: how to read a file or a table."""
+
+    sheet: str
+    encoding: str
+    delimiter: str
+    header_row: int
+    decimal: DecimalMark
+    missing: Sequence[str]
+    where: Mapping[str, str]
+    date_column: str
+    date_order: DateOrder
+    fiscal_start: int
+    hidden_rows: Literal["read", "skip"]
+    weight: str
+    average: bool
+    mix: Sequence[str]
+    totals: bool
+    last_month_complete: bool
+
+
+class DataKeywords(ReadingKeywords, total=False):
+    delays: Mapping[str, int] | None
+    """The months by which a driver is published after the target."""
+    unit: str
+    """The price's own unit, such as USD/t."""
+    label: str
+    """A banner for every output, such as "Simulated data"."""
+
+
+class Keywords(DataKeywords, total=False):
+    """With the fields of `ModelSettings`."""
+
+    horizon: int
+    members: str | Member | Sequence[str | Member] | None
+    parameters: Mapping[str, Mapping[str, object]]
+    transform: Transform
+    combination: Combination
+    window: int
+    retrain: Literal["calendar", "monthly"]
+    seed: int
+
+
+class StudyKeywords(DataKeywords, total=False):
+    """With the fields of `StudySettings`."""
+
+    holdout: int
+    half_holdout: int | None
+    ahead: int | None
+    test_horizon: int | None
+    transform: Transform
+    transfer: Mapping[str, object]
+    hidden: int
+    wls_weights: Literal["recency", "inverse_variance", "equal"]
+    half_life: float
+    seed: int
+
+
+@dataclass(frozen=True)
+class Request:
+    """Whatever is left unset, a workspace takes from its own settings."""
+
+    target: str | None = None
+    drivers: Sequence[str] | None = None
+    delays: Mapping[str, int] = field(default_factory=dict)
+    unit: str = ""
+    label: str = ""
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    model: Mapping[str, Any] = field(default_factory=dict)
+    """The fields of `ModelSettings` that were given."""
+
+    @classmethod
+    def of(
+        cls,
+        target: str | None,
+        drivers: str | Sequence[str] | None,
+        keywords: Mapping[str, Any],
+        *,
+        as_options: bool = False,
+    ) -> Self:
+        """Sort and check the keywords. `as_options` words an error for the command line."""
+        check_keywords(keywords, [*Keywords.__annotations__, *ReadOptions.model_fields])
+        reading, model = (
+            {key: value for key, value in keywords.items() if key in section.model_fields}
+            for section in (ReadOptions, ModelSettings)
+        )
+        ModelSettings.parse(model, as_options=as_options)
+        own = {key: keywords[key] for key in keywords.keys() - {*reading, *model} if keywords[key]}
+        return cls(
+            target,
+            None if drivers is None else as_names(drivers),
+            reading=ReadOptions.parse(reading, as_options=as_options),
+            model=model,
+            **own,
+        )
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.delays, Mapping):
+            raise SteelcastError("`delays` takes months by driver. Write it as {'ore': 1}.")
+
+    def settings(self, usual: ModelSettings) -> ModelSettings:
+        return ModelSettings.parse({**dict(usual), **self.model})
+
+
+def check_keywords(given: Mapping[str, Any], known: Sequence[str]) -> None:
+    for key in given:
+        if key not in known:
+            raise SteelcastError(f"There is no keyword '{key}'. {suggest(key, known)}")
