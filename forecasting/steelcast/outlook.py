@@ -117,4 +117,5 @@ def make_outlook(
 ) -> Outlook:
     fitted = FittedForecast.of(history, settings, cache, progress, evidence_months)
     parts = {part.name: getattr(fitted, part.name) for part in fields(fitted)}
-    return Outlook(**parts | {"notices": tuple(by_severity(fitted.notices))}, history=history)
+    parts["notices"] = tuple(by_severity(fitted.notices))
+    return Outlook(**parts, history=history)
