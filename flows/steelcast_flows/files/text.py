@@ -62,9 +62,8 @@ def _decoded(data: bytes, named: str | None) -> tuple[str, tuple[Notice, ...]]:
         template = (
             cause + " Name its encoding with {option}, such as windows-1254, gbk or utf-16-le."
         )
-        return Notice(
-            "encoding", template, "routine", encoding=encoding, option=Option("encoding"), **values
-        )
+        values |= {"encoding": encoding, "option": Option("encoding")}
+        return Notice("encoding", template, "routine", "", **values)
 
     try:
         text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a")

@@ -100,7 +100,7 @@ def with_headings(table: Table, dated: Mask, wanted: list[int]) -> Table:
     found = {row: text for row in between if (text := _heading_in(cells[row], table, wanted))}
     if not found or matches(HEADING, table.headings):
         return table
-    before = [*getattr(table, "above", ()), *cells[: inside[0]]]
+    before = [*(() if table.above is None else table.above), *cells[: inside[0]]]
     first = next(filter(None, (_heading_in(row, table, wanted) for row in before[::-1])), "")
     texts = np.array([first, *found.values()], dtype=object)
     return _with_column(table, HEADING, texts[np.searchsorted(list(found), np.arange(len(cells)))])

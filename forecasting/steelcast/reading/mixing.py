@@ -117,8 +117,7 @@ class Labels:
             codes = self.varying[position][lines.rows]
             if found := _odd_label(lines, codes, self.mixed[lines.rows], roles[position], is_log):
                 code, gap = found
-                others = pd.Series(lines.rows[codes != code]).groupby(codes[codes != code])
-                usual = others.first()[others.size().idxmax()]
+                commonest = pd.Series(codes[codes != code]).mode().iloc[0]
                 raise self._refusal(
                     "mixed_grades",
                     "'{subject}' differs by about {gap:.0%} with '{column}' ({labels}), so an "
@@ -126,7 +125,7 @@ class Labels:
                     "average them on purpose with {mix} '{column}'.",
                     lines.name,
                     position,
-                    np.sort([usual, lines.rows[codes == code][0]]),
+                    np.sort([lines.rows[codes == one][0] for one in (commonest, code)]),
                     gap=np.expm1(gap),
                 )
 
@@ -190,7 +189,7 @@ def _odd_label(
     for label, found in gaps.items():
         if found:
             gap, root = np.median(found), np.sqrt(len(found))
-            error = np.hypot(np.mean(np.abs(found - gap)), _SCATTER / root) / root
+            error = np.hypot(np.mean(np.abs(np.subtract(found, gap))), _SCATTER / root) / root
             if abs(gap) > max(np.log1p(_UNLIKE[role]), _STANDARD_ERRORS * error):
                 return label, float(abs(gap))
     return None

@@ -157,7 +157,10 @@ def require_values(names: Sequence[str], columns: Floats, when: str, **values: o
     """Raise if a column is empty. `when` is part of a notice's template, for these `values`."""
     if (empty := np.isnan(columns).all(axis=0)).any():
         what = f"Column '{{subject}}' has no values {when}".strip()
-        template, name = what + ". Check the file, or choose another column.", names[empty.argmax()]
+        template, name = (
+            what + ". Check the file, or choose another column.",
+            names[int(empty.argmax())],
+        )
         raise SteelcastError(Notice("no_values", template, "serious", name, **values))
 
 

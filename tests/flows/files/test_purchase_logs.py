@@ -166,7 +166,6 @@ def test_grades_that_differ_in_price_are_refused(read, column, grades, premium, 
     assert len(read(content, "Price", weight="Tonnes", mix=(column,))) >= 22
 
 
-@pytest.mark.xfail
 def test_a_grade_under_a_heading_can_be_chosen(read):
     rows = [f"{day},60,3020" for day in DAYS]
     content = log("Duplex 2205,,", *rows, header="Date,Tonnes,Price\nS355,,")
@@ -189,7 +188,6 @@ def test_the_monthly_one_of_several_frequencies_is_named(read):
         read(content)
 
 
-@pytest.mark.xfail
 def test_a_file_in_another_script_is_told_of_the_encoding(read):
     content = "月份,价格\n2023年5月,4100\n2023年6月,4150\n".encode("gbk")
     with pytest.raises(SteelcastError, match="--encoding"):
