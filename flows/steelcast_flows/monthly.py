@@ -13,7 +13,7 @@ from prefect import Task, flow
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
-from steelcast_flows.pipeline.run import Run
+from steelcast_flows.pipeline.failure import checked_run
 from steelcast_flows.pipeline.steps import run_steps
 from steelcast_flows.pipeline.summary import RunSummary
 
@@ -44,5 +44,5 @@ def monthly(
     targets: list[str] | None = None,
 ) -> RunSummary:
     """Take in what is new, and issue a forecast for each target that has a new month."""
-    run = Run(workspace, as_of, from_files, reissue, dry_run, accept, targets)
+    run = checked_run(workspace, as_of, from_files, reissue, dry_run, accept, targets)
     return run_steps(run, _task, _announce)

@@ -1,6 +1,7 @@
 """Forecasts of the simulated market to log, and a census of what MLflow then holds."""
 
-from datetime import date
+from dataclasses import replace
+from datetime import date, datetime
 from functools import cache
 
 import pandas as pd
@@ -8,8 +9,12 @@ import pandas as pd
 from steelcast.data.simulation import simulated_market
 from steelcast.outlook import make_outlook
 from steelcast_flows.store.inputs import ArchiveInputs
+from steelcast_flows.store.ledger import Entry
+from steelcast_flows.store.store import Store
 from steelcast_flows.tracking.forecast import log_forecast
+from steelcast_flows.tracking.registry import align_registry, model_name
 from steelcast_schemas.model import ModelSettings
+from steelcast_schemas.notices import by_severity
 
 SETTINGS = ModelSettings(members=("no_change", "damped_trend"), horizon=6, window=24)
 
@@ -29,7 +34,31 @@ def log(tracker, issue_id="first", alerts=(), **which):
     outputs = tracker.root / "outputs"
     outputs.mkdir(parents=True, exist_ok=True)
     (outputs / "forecast.csv").write_text("synthetic")
-    return log_forecast(tracker, *issue(**which), issue_id=issue_id, outputs=outputs, alerts=alerts)
+    outlook, inputs = issue(**which)
+    entry = Entry(
+        **dict.fromkeys(("reason", "code_version", "archive_checksum", "forecast_checksum"), ""),
+        id=issue_id,
+        target=outlook.target,
+        origin=outlook.origin,
+        revision=0,
+        as_of=inputs.as_of,
+        issued_at=datetime(2025, 1, 1),
+        backdated=True,
+        made_afterwards=False,
+        recipe={"model": SETTINGS.model_dump(mode="json"), "drivers": inputs.drivers},
+        archive_state=1,
+        fingerprint=outlook.snapshot.fingerprint,
+        prices={str(outlook.origin): outlook.prices.iloc[-1]},
+        skill=outlook.evaluation.skill.sentence,
+        notices=by_severity(outlook.notices),
+        model_name=model_name(outlook.target, {}),
+    )
+    details = {"outlook": outlook, "observations": inputs.visible(), "alerts": alerts}
+    logged = log_forecast(tracker, entry, outlook.forecast, outputs, **details)
+    ledger = Store.empty().ledger
+    ledger.append(replace(entry, mlflow_run=logged.run_id), outlook.forecast)
+    align_registry(tracker, ledger, entry.target, lambda _: outputs, hide_prices=False)
+    return logged
 
 
 def census(client, target="steel"):

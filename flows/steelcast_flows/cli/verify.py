@@ -42,8 +42,8 @@ def verify(
     outcomes = set()
     for verdict in verify_ledger(Workspace.open(workspace), target, month, everything):
         entry = verdict.entry
-        revision = f", correction {entry.revision}" if entry.revision else ""
-        name = f"{entry.target} from {entry.origin}{revision}"
+        revision = f", correction {entry.revision}" if entry.reason else ""
+        name = f"{entry.target} from {entry.origin}{revision}" + " (void)" * bool(entry.voided)
         say(f"{name}: {verdict.outcome}. {verdict.explanation}")
         outcomes.add(verdict.outcome)
     if outcomes != {"matches"}:

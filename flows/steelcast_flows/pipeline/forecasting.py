@@ -4,107 +4,107 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from steelcast.monitoring.forecasts import FORECAST_KINDS
+from steelcast_flows.pipeline.failure import explain
 from steelcast_flows.pipeline.job import Job, Result
 from steelcast_flows.pipeline.planning import Plan
 from steelcast_flows.pipeline.run import Run, Shown
 from steelcast_flows.pipeline.workers import Workers
-from steelcast_flows.store.ledger import archive_checksum
 from steelcast_flows.store.recipe import Recipe
-from steelcast_flows.workspace.context import report_context
+from steelcast_flows.workspace.context import alerts_of, report_context
+from steelcast_flows.workspace.verification import agree
 from steelcast_schemas.errors import SteelcastError
-
-# The job looks for drift itself, and a forecast's being issued settles the other two.
-_SETTLED_BY_THE_JOB = (*FORECAST_KINDS, "overdue", "failed_run")
+from steelcast_schemas.notices import Notice, Quoted, by_severity
 
 
-class Draft:
-    """A planned forecast with what is behind it. `result` is set once it has been computed."""
+def forecast_all(
+    run: Run, plans: Sequence[Sequence[Plan]], workers: Workers
+) -> Iterator[tuple[Plan, Result | None]]:
+    """Compute targets side by side, but each one's forecasts in turn: they build on each other.
 
-    result: Result
-
-    def __init__(self, run: Run, plan: Plan) -> None:
-        workspace, entry = run.workspace, plan.entry
-        self.plan = plan
-        if entry:
-            self.recipe = Recipe.parse(entry.recipe)
-            archived = workspace.store.archive.read(self.recipe.archived, entry.archive_state)
-        else:
-            self.recipe = workspace.recipe(plan.target)
-            archived = run.observations(self.recipe.archived)
-        self.archive_checksum = archive_checksum(archived)
-        inputs = self.recipe.inputs(archived, plan.as_of, plan.origin)
-        outages = [name for name in self.recipe.archived if name in run.outages]
-        self.notices = entry.notices if entry else _circumstances(plan, outages)
-        context = None
-        if not run.dry_run:
-            context = report_context(workspace, inputs, outages, ignored=_SETTLED_BY_THE_JOB)
-            context = replace(context, notices=[*self.notices, *context.notices])
-        name = f"{plan.target} from {plan.origin}"
-        self.job = Job(name, inputs, self.recipe.model, workspace.cache(plan.target), context)
-
-
-def forecast_all(run: Run, plans: Sequence[Sequence[Plan]], workers: Workers) -> Iterator[Draft]:
-    """Compute targets side by side, but each one's forecasts in turn: they build on each other."""
+    An issued forecast that no longer comes out as it did has no result.
+    """
     for wave in zip_longest(*plans):
-        for draft, outcome in workers.each(_drafts(run, wave), lambda draft: draft.job):
-            if isinstance(outcome, Exception):
-                _fail(run, draft.plan, outcome)
-                continue
-            draft.result = outcome
-            if draft.plan.current and not draft.plan.entry:
-                run.shown[draft.plan.target] = _shown(run, draft)
-            yield draft
+        for plan, outcome in workers.each(filter(None, wave), lambda plan: _job(run, plan)):
+            if isinstance(outcome, Result) and not run.dry_run and not run.replay:
+                run.workspace.store.cache.save(plan.target, outcome.cache, only=plan.newest)
+            if plan.entry and isinstance(outcome, Result | SteelcastError):
+                issued = run.workspace.store.ledger.forecast(plan.entry)
+                if isinstance(outcome, Result) and agree(issued, outcome.outlook.forecast):
+                    yield plan, outcome
+                else:
+                    yield plan, None
+            elif isinstance(outcome, Exception):
+                _fail(run, plan, outcome)
+            else:
+                if plan.watched or run.dry_run:
+                    run.shown[plan.target] = _shown(run, plan, outcome)
+                yield plan, outcome
 
 
-def _drafts(run: Run, wave: Sequence[Plan | None]) -> Iterator[Draft]:
-    for plan in filter(None, wave):
-        try:
-            draft = Draft(run, plan)
-        except SteelcastError as error:
-            _fail(run, plan, error)
-        else:
-            yield draft
-
-
-def _circumstances(plan: Plan, unfetched: Sequence[str]) -> list[str]:
-    notices = []
-    if unfetched:
-        notices.append(f"{', '.join(unfetched)} could not be fetched; archived values were used.")
-    if plan.revision:
-        notices.append(f"This is correction {plan.revision} of the forecast: {plan.reason}")
+def circumstances(run: Run, plan: Plan) -> list[Notice]:
+    """What a new forecast must say beyond what fitting it finds."""
+    series = run.workspace.recipe(plan.target).archived
+    notices = [notice for name in series for notice in run.doubts.get(name, ())]
+    if unfetched := [name for name in series if name in run.outages]:
+        template = "{series} could not be fetched; archived values were used."
+        notices.append(Notice("unfetched", template, series=unfetched))
+    if plan.reason:
+        template = "This is correction {number} of the forecast: {reason}"
+        reason = Quoted(plan.reason)
+        notices.append(Notice("correction", template, number=plan.revision, reason=reason))
     if plan.made_afterwards:
-        notices.append(
+        template = (
             "This forecast was made afterwards, when later prices were known, and stays out of "
             "the live record."
         )
+        notices.append(Notice("made_afterwards", template))
     return notices
 
 
-def _shown(run: Run, draft: Draft) -> Shown:
-    plan, outlook = draft.plan, draft.result.outlook
+def _job(run: Run, plan: Plan) -> Job:
+    workspace, entry = run.workspace, plan.entry
+    if entry:
+        recipe, inputs = Recipe.parse(entry.recipe), workspace.inputs_behind(entry)
+        unit, notices, outages = entry.unit or "", entry.all_notices, []
+    else:
+        recipe = workspace.recipe(plan.target)
+        inputs = recipe.inputs(run.observations(recipe.archived), plan.as_of, plan.origin)
+        unit, notices = workspace.unit(plan.target), circumstances(run, plan)
+        outages = list(run.outages)
+    context = None
+    if not run.dry_run:
+        context = report_context(workspace, inputs, outages)
+        context = replace(context, unit=unit, notices=[*notices, *context.notices])
+    alerts = alerts_of(workspace, plan.target) if plan.newest else None
+    cache = workspace.cache(plan.target)
+    return Job(plan.name, inputs, recipe.model, cache, context, alerts, plan.watched)
+
+
+def _shown(run: Run, plan: Plan, result: Result) -> Shown:
     if run.dry_run:
         news = "Dry run: nothing was issued or stored."
-    elif plan.revision:
+    elif plan.reason:
         news = f"Reissued as of {plan.as_of}. The original stays in the ledger."
     elif plan.made_afterwards:
         news = f"Issued as of {plan.as_of}. Made afterwards, it stays out of the live record."
     else:
         news = f"Issued as of {plan.as_of}."
-    skill = draft.result.skill
-    return Shown(plan.target, plan.origin, outlook.forecast, news, skill, outlook.notices)
+    outlook = result.outlook
+    return Shown(
+        plan.target,
+        plan.origin,
+        outlook.forecast,
+        news,
+        outlook.evaluation.skill.sentence,
+        by_severity([*circumstances(run, plan), *outlook.notices]),
+        run.workspace.unit(plan.target),
+        outlook.prices.iloc[-1],
+    )
 
 
 def _fail(run: Run, plan: Plan, error: Exception) -> None:
-    reason = explain(error)
-    if plan.current:
-        run.failures[plan.target] = reason
+    if plan.watched or run.dry_run:
+        run.failures[plan.target] = explain(error)
     else:
-        run.note(plan.target, f"The forecast from {plan.origin} could not be made. {reason}")
-
-
-def explain(error: Exception) -> str:
-    """One line, also for an error that nobody foresaw."""
-    if isinstance(error, SteelcastError):
-        return str(error)
-    return " ".join(f"{type(error).__name__}: {error}".split())
+        template = "The forecast from {origin} could not be made. {why}"
+        run.note(plan.target, Notice("not_made", template, origin=plan.origin, why=explain(error)))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Self
 
 import pandas as pd
 
@@ -10,70 +11,119 @@ from steelcast.version import code_version
 from steelcast_flows.pipeline.outputs import is_published
 from steelcast_flows.pipeline.run import Run, Shown
 from steelcast_flows.store.ledger import Entry
-from steelcast_flows.store.recipe import Recipe
+from steelcast_flows.workspace.context import alerts_of
+from steelcast_schemas.notices import Notice, Option
 
 
 @dataclass(frozen=True)
 class Plan:
-    """One forecast to compute: a new one, or that of `entry` again to finish what it lacks."""
+    """One forecast to compute: a new one, or that of `entry` again to restore what it lacks."""
 
     target: str
     origin: pd.Period
     as_of: date
-    current: bool
-    """Whether it is the forecast that the run ends with."""
+    newest: bool
+    """Whether it is the target's newest, whose page shows the alerts that are open."""
+    watched: bool = False
+    """Whether to look for drift in it."""
     made_afterwards: bool = False
     revision: int = 0
     reason: str = ""
     entry: Entry | None = None
 
+    @classmethod
+    def again(cls, entry: Entry, newest: bool, watched: bool = False) -> Self:
+        return cls(entry.target, entry.origin, entry.as_of, newest, watched, entry=entry)
+
+    @property
+    def name(self) -> str:
+        return f"{self.target} from {self.origin}"
+
 
 def plan_forecasts(run: Run) -> list[list[Plan]]:
-    """For each target that has work, its forecasts in the order in which they must be made."""
-    return [plans for target in run.sound_targets if (plans := _plans(run, target))]
+    """For each target that has work, what MLflow lacks and then what is new, in order."""
+    return [plans for target in run.targets if (plans := _plans(run, target))]
+
+
+def plan_redrawing(run: Run) -> list[list[Plan]]:
+    """For each target, the forecasts whose files are missing, damaged or out of date."""
+    workspace, ledger, work = run.workspace, run.workspace.store.ledger, []
+    for target, block in run.settings.targets.items():
+        if target in run.targets or block.hide_prices:
+            newest, alerts = ledger.standing(target)[-1:], alerts_of(workspace, target)
+            work.append(
+                [
+                    Plan.again(entry, entry in newest)
+                    for entry in ledger.entries(target)
+                    if not is_published(workspace, entry, alerts if entry in newest else None)
+                ]
+            )
+    return list(filter(None, work))
 
 
 def _plans(run: Run, target: str) -> list[Plan]:
-    recipe = run.workspace.recipe(target)
-    inputs = recipe.inputs(run.observations(recipe.archived), run.as_of)
+    new = [] if target in run.failures else _new(run, target)
+    if run.dry_run:
+        return new
+    ledger = run.workspace.store.ledger
+    newest = [] if any(plan.newest for plan in new) else ledger.standing(target)[-1:]
+    # A run that was cut short, or a void forecast, leaves alerts that are not the newest one's.
+    watched = [entry for entry in newest if entry.mlflow_run is None or target in run.voided]
+    again = [
+        Plan.again(entry, entry in newest, entry in watched and not run.replay)
+        for entry in ledger.entries(target)
+        if entry.id in run.unlogged or entry in watched
+    ]
+    return [*again, *new]
+
+
+def _new(run: Run, target: str) -> list[Plan]:
+    recipe, ledger = run.workspace.recipe(target), run.workspace.store.ledger
+    archived = run.observations(recipe.archived)
+    inputs = recipe.inputs(archived, run.as_of)
     history = inputs.history()
     origin = history.origins[-1]
     if run.dry_run:
-        return [Plan(target, origin, run.as_of, current=True)]
+        return [Plan(target, origin, run.as_of, newest=True)]
 
-    entries = run.workspace.store.ledger.entries(target)
-    issued = next((entry for entry in reversed(entries) if entry.origin == origin), None)
+    standing = {entry.origin: entry for entry in ledger.standing(target, run.as_of)}
+    revisions = {entry.origin: entry.revision + 1 for entry in ledger.entries(target)}
     prices = inputs.observations[inputs.observations["series"] == target].dropna()
     afterwards = bool((prices["period"] > origin).any())
-    new = []
-    if issued is None:
-        missed = [month for month in history.origins[:-1] if entries and month > entries[-1].origin]
-        new = [Plan(target, month, history.date_of(month), False, True) for month in missed]
-        new.append(Plan(target, origin, run.as_of, True, afterwards))
-        if run.reissue:
-            run.note(target, f"Nothing had been issued from {origin}, so nothing was corrected.")
-    else:
-        changes = _changes(issued, recipe, history)
+    newest = all(entry.origin <= origin for entry in ledger.standing(target))
+
+    def plan(reason: str = "") -> Plan:
+        revision = revisions.get(origin, 0)
+        return Plan(target, origin, run.as_of, newest, True, afterwards, revision, reason)
+
+    if issued := standing.get(origin):
+        changes = _changes(run, issued, history)
         # The same correction twice over is a run that was repeated, not a second correction.
         if run.reissue and (changes or issued.reason != run.reissue):
-            new = [
-                Plan(target, origin, run.as_of, True, afterwards, issued.revision + 1, run.reissue)
-            ]
-        else:
-            _show_issued(run, issued, changes)
-
-    unfinished = [
-        Plan(target, entry.origin, entry.as_of, current=entry is issued and not new, entry=entry)
-        for entry in entries
-        if entry.mlflow_run is None or (entry is issued and not is_published(run.workspace, entry))
+            return [plan(run.reissue)]
+        _show_issued(run, issued, changes)
+        return []
+    if run.reissue:
+        template = "Nothing had been issued from {origin}, so nothing was corrected."
+        run.note(target, Notice("nothing_to_correct", template, origin=origin))
+    missed = [month for month in history.origins[:-1] if standing and month > max(standing)]
+    recorded = recipe.as_recorded().inputs(archived, run.as_of).history() if missed else history
+    days = {
+        month: recorded.date_of(month) if month in recorded.origins else run.as_of
+        for month in missed
+    }
+    late = [
+        Plan(target, month, day, False, made_afterwards=True, revision=revisions.get(month, 0))
+        for month, day in days.items()
     ]
-    return [*unfinished, *new]
+    return [*late, plan()]
 
 
-def _changes(entry: Entry, recipe: Recipe, history: History) -> list[str]:
+def _changes(run: Run, entry: Entry, history: History) -> list[str]:
     same = {
         "data": entry.fingerprint == history.snapshot(entry.origin).fingerprint,
-        "settings": entry.recipe == recipe.model_dump(mode="json"),
+        "settings": run.workspace.recipe(entry.target).matches(entry.recipe),
+        "unit": entry.unit == run.workspace.unit(entry.target),
         "code": entry.code_version == code_version(),
     }
     return [name for name, unchanged in same.items() if not unchanged]
@@ -84,14 +134,24 @@ def _show_issued(run: Run, entry: Entry, changes: list[str]) -> None:
         f"Nothing new to issue: there is no new month after {entry.origin}, and this forecast was "
         f"already issued as of {entry.as_of}."
     )
-    forecast = run.workspace.store.ledger.forecast(entry)
     run.shown[entry.target] = Shown(
-        entry.target, entry.origin, forecast, news, entry.skill, entry.notices
+        entry.target,
+        entry.origin,
+        run.workspace.store.ledger.forecast(entry),
+        news,
+        entry.skill,
+        entry.notices,
+        entry.unit or "",
+        entry.price_series().iloc[-1],
     )
     if changes:
-        verb = "has" if changes == ["code"] else "have"
-        run.note(
-            entry.target,
-            f"The {' and '.join(changes)} {verb} changed since this forecast was issued. See the "
-            "effect with --dry-run, or issue a correction with --reissue REASON.",
+        changed = Notice(
+            "changed_since_issue",
+            "The {what} {have} changed since this forecast was issued. See the effect with "
+            "{dry_run}, or issue a correction with {reissue} REASON.",
+            what=" and ".join(changes),
+            have="has" if changes in (["code"], ["unit"]) else "have",
+            dry_run=Option("dry_run"),
+            reissue=Option("reissue"),
         )
+        run.note(entry.target, changed)

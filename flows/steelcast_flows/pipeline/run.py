@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from steelcast_flows.pipeline.outputs import refuse_unknown_outputs
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
@@ -27,7 +28,10 @@ class Shown:
     news: str
     """Whether it was issued now, earlier or not at all."""
     skill: str
-    notices: Sequence[str]
+    notices: Sequence[Notice]
+    unit: str
+    latest: float
+    """The price of the origin."""
 
 
 # Not a dataclass, which Prefect would search through before every task.
@@ -57,12 +61,7 @@ class Run:
         self.targets = tuple(chosen) or self.workspace.targets
         if reissue is not None and not reissue.strip():
             raise SteelcastError("A correction needs a reason. Write one after --reissue.")
-        # Starting again on an empty database would overwrite what was issued.
-        if not self.workspace.has_store() and any(self.workspace.outputs.glob("*/*/issue.json")):
-            raise SteelcastError(
-                f"{self.workspace.outputs} holds issued forecasts, but their database is missing. "
-                "Restore a backup or correct [storage], or move that folder away to start afresh."
-            )
+        refuse_unknown_outputs(self.workspace)
 
         self.archived = lru_cache(_SERIES_HELD)(self._read)
         """One series from the archive. Targets share drivers, and every stage needs them."""
@@ -70,12 +69,16 @@ class Run:
         """Whether the run is dated before the archive's last ingestion."""
         self.unstored: dict[str, pd.DataFrame] = {}
         """For each series, new observations that are not in the archive."""
-        self.outages: dict[str, str] = {}
-        self.failures: dict[str, str] = {}
-        self.mlflow_failure: str | None = None
+        self.outages: dict[str, Notice] = {}
+        self.failures: dict[str, Notice] = {}
+        self.mlflow_failure: Notice | None = None
         self.notices: list[str] = []
         self.doubts: dict[str, list[Notice]] = {}
         """For each archived series, what a forecast made from it must say."""
+        self.voided: set[str] = set()
+        """The targets of which this run made a forecast void."""
+        self.unlogged: set[str] = set()
+        """The ids of the entries that MLflow lacks."""
         self.shown: dict[str, Shown] = {}
 
     @property
@@ -87,8 +90,10 @@ class Run:
         unstored = [self.unstored[name] for name in series if name in self.unstored]
         return pd.concat([*map(self.archived, series), *unstored], ignore_index=True)
 
-    def note(self, target: str, text: str) -> None:
-        self.notices.append(f"{target}: {text}" if len(self.targets) > 1 else text)
+    def note(self, target: str, notice: Notice) -> None:
+        if len(self.targets) > 1:
+            notice = Notice(notice.kind, "{subject}: {what}", notice.severity, target, what=notice)
+        self.notices.append(notice)
 
     def _read(self, series: str) -> pd.DataFrame:
         return self.workspace.store.archive.read([series])

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
@@ -13,9 +14,10 @@ from steelcast_flows.alerts.episodes import open_episodes
 from steelcast_flows.alerts.messages import summary as alert_line
 from steelcast_flows.pipeline.run import Run, Shown
 from steelcast_flows.store.ledger import PRICE_COLUMNS, no_forecasts
-from steelcast_flows.tracking.runs import markdown_text
+from steelcast_flows.tracking.runs import markdown_points, markdown_text
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, by_severity
 
 _MOST_NAMED = 5
 
@@ -27,9 +29,10 @@ class RunSummary:
     shown: Sequence[Shown]
     """Each target's forecast, whether it was issued now or earlier."""
     reports: Mapping[str, Path]
-    notices: Sequence[str]
-    alerts: Sequence[str]
-    failures: Mapping[str, str]
+    notices: Sequence[Notice]
+    """The serious ones first."""
+    alerts: Sequence[Notice]
+    failures: Mapping[str, Notice]
     """For each target that has no forecast, why not."""
 
     @property
@@ -39,20 +42,36 @@ class RunSummary:
         return pd.concat(tables, ignore_index=True)
 
     def heading(self, shown: Shown) -> str:
-        unit, label = self.workspace.unit(shown.target), self.workspace.label(shown.target)
+        unit, label = shown.unit, self.workspace.label(shown.target)
         heading = f"{shown.target}, forecast from {shown.origin}" + (f" ({unit})" if unit else "")
         return f"{heading}. {label}" if label else heading
 
     def markdown(self) -> str:
-        return "\n".join(_markdown_lines(self))
+        """For Prefect's UI, where hidden prices stay hidden."""
+        return "\n".join(_markdown_lines(self.without_hidden_prices()))
+
+    def without_hidden_prices(self) -> Self:
+        """A notice may quote any series, so one target with `hide_prices` affects them all."""
+        blocks = self.workspace.settings.targets
+        if not any(block.hide_prices for block in blocks.values()):
+            return self
+        return replace(
+            self,
+            shown=[_indexed(one) if blocks[one.target].hide_prices else one for one in self.shown],
+            notices=[notice.without_prices() for notice in self.notices],
+            alerts=[alert.without_prices() for alert in self.alerts],
+            failures={target: why.without_prices() for target, why in self.failures.items()},
+        )
 
 
 class RunFailed(SteelcastError):
     """Some targets have no forecast. `summary` holds those of the others."""
 
-    def __init__(self, summary: RunSummary) -> None:
+    def __init__(self, summary: RunSummary, shareable: bool = False) -> None:
+        """A `shareable` message leaves hidden prices out."""
+        told = summary.without_hidden_prices() if shareable else summary
         by_reason: dict[str, list[str]] = {}
-        for target, reason in summary.failures.items():
+        for target, reason in told.failures.items():
             by_reason.setdefault(reason, []).append(target)
         lines = [f"No forecast for {_some(names, ', ')}: {why}" for why, names in by_reason.items()]
         alone = len(summary.workspace.targets) == 1
@@ -72,7 +91,10 @@ def summarize_run(run: Run) -> RunSummary:
         for notice in one.notices:
             concerned[notice].append(one.target)
     for notice, targets in concerned.items():
-        run.note(_some(targets, ", "), notice)
+        if notice not in run.notices:
+            run.note(_some(targets, ", "), notice)
+    ledger = run.workspace.store.ledger
+    void = [notice for target in run.targets for notice in ledger.void_notices(target)]
     outputs = run.workspace.outputs
     reports = {one.target: outputs / one.target / str(one.origin) / "report.html" for one in shown}
     return RunSummary(
@@ -80,8 +102,8 @@ def summarize_run(run: Run) -> RunSummary:
         run.as_of,
         shown,
         {} if run.dry_run else {name: path for name, path in reports.items() if path.exists()},
-        list(dict.fromkeys(run.notices)),
-        [alert_line(episode) for episode in open_episodes(run.workspace.store)],
+        by_severity([*void, *run.notices]),
+        [alert_line(episode) for episode in open_episodes(run.workspace.store.alerts)],
         run.failures,
     )
 
@@ -90,10 +112,16 @@ def published(forecast: pd.DataFrame) -> pd.DataFrame:
     return forecast.loc[forecast["model"] == PUBLISHED, ["month", *PRICE_COLUMNS]]
 
 
+def _indexed(shown: Shown) -> Shown:
+    forecast = shown.forecast.copy()
+    forecast[PRICE_COLUMNS] *= 100 / shown.latest
+    unit = f"index, {shown.origin} = 100"
+    return replace(shown, forecast=forecast, notices=(), unit=unit, latest=100)
+
+
 def _markdown_lines(summary: RunSummary) -> Iterator[str]:
     yield f"# Forecasts as of {summary.as_of}"
-    yield from (f"- **Alert:** {markdown_text(alert)}" for alert in summary.alerts)
-    yield from (f"- {markdown_text(notice)}" for notice in summary.notices)
+    yield from markdown_points(summary.notices, summary.alerts, "Each report lists its own.")
     for target, reason in summary.failures.items():
         yield f"\n## {markdown_text(target)}\n\nFailed: {markdown_text(reason)}"
     for shown in summary.shown:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from steelcast_flows.export.terminal import progress
 from steelcast_flows.pipeline.job import Job, Result, compute
 from steelcast_flows.runtime.cluster import local_cluster, worker_count
+from steelcast_flows.store.connection import StoreError
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.settings import ComputeSettings
 
@@ -32,10 +33,16 @@ class Workers:
     def each(
         self, items: Iterable[Item], job_of: Callable[[Item], Job]
     ) -> Iterator[tuple[Item, Result | Exception]]:
-        """Each item with its job's result or error, in order. Items are drawn only as needed."""
+        """Each item with its job's result or error. Items are drawn only as needed."""
         queue: deque[tuple[Item, Callable[[], Result]]] = deque()
         for item in items:
-            job = job_of(item)
+            try:
+                job = job_of(item)
+            except StoreError:
+                raise
+            except SteelcastError as error:
+                yield item, error
+                continue
             first = "" if job.cache else "; the first time, this fits every past origin"
             _LOG.info("Forecasting %s%s", job.name, first)
             queue.append((item, self._start(job)))

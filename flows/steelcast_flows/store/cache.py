@@ -32,12 +32,12 @@ class StoredCache:
         with self._engine.connect() as connection:
             return {row.key: row.value for row in connection.execute(query)}
 
-    def keep_only(self, target: str, entries: Mapping[str, bytes]) -> None:
-        """Hold just what the target's newest forecast used, which bounds the cache's size."""
+    def save(self, target: str, entries: Mapping[str, bytes], only: bool) -> None:
+        """Holding `only` what the target's newest forecast used bounds the cache's size."""
         mine = CACHE.c.target == target
         with self._engine.begin() as connection:
             held = set(connection.scalars(sa.select(CACHE.c.key).where(mine)))
-            if stale := [{"stale": key} for key in held - entries.keys()]:
+            if only and (stale := [{"stale": key} for key in held - entries.keys()]):
                 deletion = CACHE.delete().where(mine, CACHE.c.key == sa.bindparam("stale"))
                 connection.execute(deletion, stale)
             if new := [{"key": key, "value": entries[key]} for key in entries.keys() - held]:

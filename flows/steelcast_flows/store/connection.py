@@ -2,7 +2,9 @@
 
 import os
 import re
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -10,6 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.engine import ExceptionContext
 
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.settings import VARIABLE
 
 _PATIENCE_SECONDS = 60
@@ -24,7 +27,8 @@ def expand(url: str) -> str:
 
     def value(match: re.Match[str]) -> str:
         if not (text := os.environ.get(match[1])):
-            raise SteelcastError(f"[storage] needs the variable {match[1]}. Set it.")
+            template = "[storage] needs the variable {name}. Set it."
+            raise SteelcastError(Notice("unset_variable", template, name=match[1]))
         return text if match[0] == url else quote(text, safe="")
 
     return VARIABLE.sub(value, url)
@@ -66,6 +70,20 @@ def connect(url: sa.URL) -> sa.Engine:
     return engine
 
 
+def sqlite_damage(file: Path) -> str | None:
+    """What is wrong with the file's content. A locked file or a full disk is raised instead."""
+    try:
+        with closing(sqlite3.connect(file, timeout=_PATIENCE_SECONDS)) as database:
+            (found,) = database.execute("PRAGMA quick_check(1)").fetchone()
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                return "it is empty"
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise
+        return str(error)
+    return None if found == "ok" else "some of its pages are malformed"
+
+
 def _take_over_transactions(connection: Any, _record: object) -> None:
     connection.isolation_level = None
 
@@ -76,7 +94,9 @@ def _explain(context: ExceptionContext) -> None:
     url = context.engine.url
     reason = str(context.original_exception).strip().partition("\n")[0]
     if url.get_backend_name() == "sqlite":
-        place, remedy = url.database, "Check the disk's space and permissions, or restore a backup."
+        place = Path(url.database or "").name
+        remedy = "Check the disk's space and permissions, or restore a backup."
     else:
         place, remedy = f"'{url.database}'", "Check the server, and `database` under [storage]."
-    raise StoreError(f"The database {place} failed: {reason}. {remedy}")
+    template = "The database {place} failed: {reason}. {remedy}"
+    raise StoreError(Notice("database", template, place=place, reason=reason, remedy=remedy))

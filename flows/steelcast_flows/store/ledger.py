@@ -2,17 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any
+from itertools import takewhile
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
 from steelcast.data.vintages import as_months
-from steelcast_flows.store.schema import ISSUED, LEDGER
+from steelcast_flows.store.schema import ARCHIVE, ISSUED, LEDGER
+from steelcast_schemas.notices import Notice
 
 PRICE_COLUMNS = ["forecast", "lo80", "hi80", "lo95", "hi95"]
 _STORED_COLUMNS = ["model", "horizon", *PRICE_COLUMNS]
@@ -26,7 +28,7 @@ class Entry:
     target: str
     origin: pd.Period
     revision: int
-    """0 for the original, then 1, 2, ... for corrections."""
+    """0 for the original, then 1, 2, ... for those that take its place."""
     reason: str
     as_of: date
     issued_at: datetime
@@ -45,9 +47,48 @@ class Entry:
     """The target's last months as they stood, from which a later rebase can be told."""
     skill: str
     """What the backtest said of the forecast, in a sentence."""
-    notices: list[str]
+    notices: list[Notice]
     mlflow_run: str | None = None
-    """None until it is logged; empty if it never can be."""
+    """None until it is logged."""
+    unit: str | None = None
+    """This and `model_name` are None in the first release's entries until a run fills them in."""
+    model_name: str | None = None
+    verdict: str | None = None
+    """`skill` in a few words."""
+    scores: dict[str, float] | None = None
+    """The backtest's headline figures, as MLflow shows them."""
+    voided: date | None = None
+    """The day on which the origin's price was withdrawn."""
+    replaced: bool = False
+    """Whether the ledger holds a later revision."""
+
+    @property
+    def state(self) -> Literal["", "void", "replaced"]:
+        """Empty while the forecast stands."""
+        return "void" if self.voided else "replaced" if self.replaced else ""
+
+    @property
+    def warning(self) -> Notice | None:
+        """Why it no longer stands."""
+        if self.voided:
+            template = (
+                "The forecast of {subject} from {origin} is void: the price of that month was "
+                "withdrawn on {day}. Do not use it."
+            )
+            return Notice(
+                "void", template, "serious", self.target, origin=self.origin, day=self.voided
+            )
+        if self.replaced:
+            template = "This forecast of {subject} from {origin} was replaced by a correction."
+            return Notice("replaced", template, "serious", self.target, origin=self.origin)
+        return None
+
+    @property
+    def all_notices(self) -> list[Notice]:
+        return [self.warning, *self.notices] if self.warning else self.notices
+
+    def is_void_on(self, day: date) -> bool:
+        return self.voided is not None and self.voided <= day
 
     def price_series(self) -> "pd.Series[float]":
         return pd.Series(list(self.prices.values()), pd.PeriodIndex(list(self.prices), freq="M"))
@@ -64,11 +105,38 @@ class Ledger:
             query = query.where(LEDGER.c.target == target)
         with self._engine.connect() as connection:
             rows = connection.execute(query).mappings().all()
-        return [Entry(**{**row, "origin": pd.Period(row["origin"], "M")}) for row in rows]
+        last = {(row["target"], row["origin"]): row["revision"] for row in rows}
+        return [_entry(row, last[row["target"], row["origin"]]) for row in rows]
 
-    def standing(self, target: str) -> list[Entry]:
-        """For each origin the forecast that stands, oldest first."""
-        return list({entry.origin: entry for entry in self.entries(target)}.values())
+    def standing(self, target: str, on: date = date.max) -> list[Entry]:
+        """For each origin its last word, oldest first, unless that was void by the day `on`."""
+        last_words = (entry for entry in self.entries(target) if not entry.replaced)
+        return [entry for entry in last_words if not entry.is_void_on(on)]
+
+    def void_notices(self, target: str, on: date = date.max) -> list[Notice]:
+        """Of void forecasts that could be taken for the newest, because no later one stands."""
+        entries = [entry for entry in self.entries(target) if entry.as_of <= on]
+        ahead = takewhile(lambda entry: entry.is_void_on(on), reversed(entries))
+        return [entry.warning for entry in ahead if entry.warning]
+
+    def withdrawals(self, target: str, series: Collection[str]) -> dict[str, date]:
+        """By entry, the first day after it on which one of these series lost its origin's price."""
+        query = (
+            sa.select(LEDGER.c.id, sa.func.min(ARCHIVE.c.known_at))
+            .join_from(LEDGER, ARCHIVE, ARCHIVE.c.period == LEDGER.c.origin)
+            .where(LEDGER.c.target == target, LEDGER.c.voided.is_(None))
+            .where(ARCHIVE.c.series.in_(series), ARCHIVE.c.value.is_(None))
+            .where(ARCHIVE.c.ingestion > LEDGER.c.archive_state)
+            .group_by(LEDGER.c.id)
+        )
+        with self._engine.connect() as connection:
+            return dict(connection.execute(query).tuples().all())
+
+    def model_names(self) -> dict[str, str]:
+        """Each target's registered model."""
+        query = sa.select(LEDGER.c.target, LEDGER.c.model_name).distinct()
+        with self._engine.connect() as connection:
+            return {target: name for target, name in connection.execute(query) if name}
 
     def forecast(self, entry: Entry) -> pd.DataFrame:
         """The entry's rows of the forecast table, as they were issued."""
@@ -82,14 +150,40 @@ class Ledger:
             dict(zip(_STORED_COLUMNS, row, strict=True), position=position)
             for position, row in enumerate(forecast[_STORED_COLUMNS].to_numpy().tolist())
         ]
+        row = {column.name: getattr(entry, column.name) for column in LEDGER.c}
+        row |= {"origin": str(entry.origin), "notices": [one.record() for one in entry.notices]}
         with self._engine.begin() as connection:
-            connection.execute(LEDGER.insert(), {**asdict(entry), "origin": str(entry.origin)})
+            connection.execute(LEDGER.insert(), row)
             connection.execute(ISSUED.insert().values(entry=entry.id), rows)
 
     def mark_logged(self, entry: Entry, run: str) -> None:
-        change = LEDGER.update().where(LEDGER.c.id == entry.id)
+        self._set(entry, mlflow_run=run)
+
+    def mark_void(self, entry: Entry, day: date) -> None:
+        self._set(entry, voided=day)
+
+    def complete(self, entry: Entry, unit: str, model_name: str) -> None:
+        """Fill in what the first release did not record."""
+        self._set(entry, unit=unit, model_name=model_name)
+
+    def _set(self, entry: Entry, **values: object) -> None:
         with self._engine.begin() as connection:
-            connection.execute(change.values(mlflow_run=run))
+            connection.execute(LEDGER.update().where(LEDGER.c.id == entry.id).values(values))
+
+
+def issued_ids(engine: sa.Engine) -> set[str]:
+    """Reads a ledger of any version, so that one can be refused before it is migrated."""
+    with engine.connect() as connection:
+        return set(connection.scalars(sa.select(LEDGER.c.id)))
+
+
+def _entry(row: sa.RowMapping, last_revision: int) -> Entry:
+    parsed = {
+        "origin": pd.Period(row["origin"], "M"),
+        "notices": list(map(Notice.of, row["notices"])),
+        "replaced": row["revision"] < last_revision,
+    }
+    return Entry(**{**row, **parsed})
 
 
 def no_forecasts() -> pd.DataFrame:

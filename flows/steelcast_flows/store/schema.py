@@ -46,6 +46,11 @@ LEDGER = sa.Table(
     sa.Column("skill", sa.Text, nullable=False),
     sa.Column("notices", sa.JSON, nullable=False),
     sa.Column("mlflow_run", sa.Text),
+    sa.Column("unit", sa.Text),
+    sa.Column("model_name", sa.Text),
+    sa.Column("verdict", sa.Text),
+    sa.Column("scores", sa.JSON),
+    sa.Column("voided", sa.Date),
     sa.UniqueConstraint("target", "origin", "revision", name="one_forecast_per_origin"),
 )
 

@@ -1,14 +1,19 @@
 """Care of MLflow's own database: creating it safely, and following a workspace that moved."""
 
+import logging
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
+from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 
 import sqlalchemy as sql
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
+from steelcast_flows.store.connection import sqlite_damage
+
+_LOG = logging.getLogger(__name__)
 _CONNECT_SECONDS = 5
 _PATH_COLUMNS = (
     ("runs", "artifact_uri"),
@@ -24,9 +29,11 @@ def sqlite_uri(path: Path) -> str:
 
 
 def prepare_sqlite(path: Path, artifacts: Path) -> None:
-    """Create the file, or copy it before another release of MLflow can migrate it in place."""
+    """Create or replace the file, or copy it before another release of MLflow migrates it."""
     major, minor = version("mlflow").split(".")[:2]
     release = 1000 * int(major) + int(minor)
+    if path.exists() and (damage := sqlite_damage(path)):
+        _set_aside(path, damage)
     if not path.exists():
         _create(path, artifacts)
     with closing(sqlite3.connect(path)) as database:
@@ -37,6 +44,17 @@ def prepare_sqlite(path: Path, artifacts: Path) -> None:
                 with closing(sqlite3.connect(copy)) as backup:
                     database.backup(backup)
             database.execute(f"PRAGMA user_version = {release}")
+
+
+def _set_aside(path: Path, damage: str) -> None:
+    name = f"{path.stem}-damaged-{datetime.now(UTC):%Y-%m-%dT%H%M%S}Z{path.suffix}"
+    for ending in ("-journal", "-wal", "-shm", ""):
+        with suppress(FileNotFoundError):
+            path.with_name(path.name + ending).rename(path.with_name(name + ending))
+    _LOG.warning(
+        "%s is damaged (%s) and was renamed %s. `steelcast run` logs the issued forecasts again.",
+        *(path.name, damage, name),
+    )
 
 
 def _create(path: Path, artifacts: Path) -> None:

@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import uuid4
 
-from steelcast.evaluation.matrices import comparison_matrices
+from steelcast.evaluation.summary import Evaluation
 from steelcast.experiments import CURRENT, Experiment, Trial
 from steelcast.version import code_version
 from steelcast_flows.tracking.layout import experiment_tags
 from steelcast_flows.tracking.runs import Content, markdown_text, writing_run
-from steelcast_flows.tracking.scores import Scores
+from steelcast_flows.tracking.scores import Scores, settings_as_params
 from steelcast_flows.tracking.tracker import Logged, Tracker
 
 _LAYOUT = experiment_tags(
     "Trials of other settings. Nothing here was issued.",
     kind="trial",
     metrics=["mape_ratio", "holm_p", "mape", "coverage80"],
-    tags=["verdict"],
-    order_by="mape_ratio",
+    tags=["verdict", "period"],
+    order_by="metrics.`mape_ratio`",
 )
 _GUIDE = (
     "A `mape_ratio` below 1 and a negative `hln` favour the trial over the current settings. "
@@ -30,7 +30,8 @@ def log_experiment(tracker: Tracker, result: Experiment, label: str = "") -> Log
     target, origins = result.trials[0].history.target, result.table["origin"]
     span = {"first_origin": origins.min(), "last_origin": origins.max()}
     changed = dict.fromkeys(setting for trial in result.trials for setting in trial.change)
-    scores = Scores.of(result.table)
+    evaluation = Evaluation(result.table)
+    scores = Scores.of(evaluation)
     shared = {"target": target, "code_version": code_version()} | (
         {"label": label} if label else {}
     )
@@ -39,7 +40,7 @@ def log_experiment(tracker: Tracker, result: Experiment, label: str = "") -> Log
         description=f"{markdown_text(result.conclusion)}\n\n{_GUIDE}",
         params={**span, "trials": len(result.trials) - 1},
         tags={"kind": "experiment", **shared},
-        tables={"summary": result.summary, **comparison_matrices(result.table)},
+        tables={"summary": result.summary, **evaluation.tests},
         children=[_trial(result, scores, trial, span, shared) for trial in result.trials],
     )
     with tracker.connect() as client:
@@ -64,12 +65,17 @@ def _trial(
         if trial.name == CURRENT
         else f"Against the current settings: **{row['verdict']}**. {_GUIDE}",
         params={
-            **trial.settings.model_dump(),
+            **settings_as_params(trial.settings),
             **span,
             "drivers": trial.drivers,
             "fingerprint": snapshot.fingerprint,
         },
-        tags={"kind": "trial", "verdict": row["verdict"], **tags},
+        tags={
+            "kind": "trial",
+            "verdict": row["verdict"],
+            "period": " to ".join(map(str, span.values())),
+            **tags,
+        },
         metrics={
             **scores.metrics(trial.name),
             **{name: row[name] for name in ("mape_ratio", "hln", "hln_p", "holm_p")},

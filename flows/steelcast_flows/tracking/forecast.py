@@ -1,33 +1,36 @@
 """The MLflow run of an issued forecast."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from steelcast.engine.combination import PUBLISHED
-from steelcast.evaluation.matrices import comparison_matrices
-from steelcast.evaluation.skill import skill
-from steelcast.models.registry import member_names
 from steelcast.monitoring.forecasts import weights_by_origin
 from steelcast.outlook import Outlook
-from steelcast.version import code_version
 from steelcast_flows.alerts.messages import summary
-from steelcast_flows.store.inputs import ArchiveInputs
+from steelcast_flows.store.ledger import PRICE_COLUMNS, Entry
 from steelcast_flows.tracking.layout import experiment_tags
-from steelcast_flows.tracking.model import ForecastModel
 from steelcast_flows.tracking.registry import publish_model
-from steelcast_flows.tracking.runs import Content, find_run, markdown_text, writing_run
-from steelcast_flows.tracking.scores import CHART_MONTHS, Scores, by_month
+from steelcast_flows.tracking.runs import (
+    Content,
+    find_run,
+    markdown_points,
+    markdown_text,
+    writing_run,
+)
+from steelcast_flows.tracking.scores import (
+    CHART_MONTHS,
+    Scores,
+    by_month,
+    headline_scores,
+    settings_as_params,
+)
 from steelcast_flows.tracking.tracker import Logged, Tracker
 from steelcast_schemas.alerts import Finding
 
-_LAYOUT = experiment_tags(
-    "Issued forecasts, with a child run for each model.",
-    kind="forecast",
-    metrics=["mape", "mape_vs_naive", "coverage80", "coverage95"],
-    tags=["skill", "alerts"],
-)
+_HEADLINE = ("mape", "mape_vs_naive", "coverage80", "coverage95", "dm/no_change", "hln/no_change")
 _GUIDE = (
     "Metrics are of the backtest; `mape`, `coverage` and `score80` are in percent. A negative "
     "`dm/` or `hln/` favours this forecast over that model. Steps are horizons in `by_horizon/`, "
@@ -37,83 +40,98 @@ _GUIDE = (
 
 def log_forecast(
     tracker: Tracker,
-    outlook: Outlook,
-    inputs: ArchiveInputs,
-    *,
-    issue_id: str,
+    entry: Entry,
+    forecast: pd.DataFrame,
     outputs: Path,
-    tags: Mapping[str, str] | None = None,
+    *,
+    outlook: Outlook | None = None,
+    observations: pd.DataFrame | None = None,
+    label: str = "",
     alerts: Sequence[Finding] = (),
 ) -> Logged:
-    """Log a forecast once, however often this is called or interrupted.
+    """Log an entry once, however often this is called or interrupted.
 
-    `issue_id` is the ledger entry's UUID, and the files in `outputs` become artifacts.
+    The files in `outputs` become artifacts. Without the `outlook`, the run has the issued numbers
+    and the headline scores, but no charts of the backtest and no child runs.
     """
     files = [path for path in sorted(outputs.glob("[!.]*")) if path.is_file()]
-    content = _content(outlook, inputs, files, tags or {}, alerts)
+    content = _as_issued(entry, forecast, files, label, alerts)
+    if outlook:
+        content = _with_backtest(content, outlook)
+    weights = [name for name in content.metrics if name.startswith("weight/")]
+    layout = experiment_tags(
+        "Issued forecasts, with a child run for each model.",
+        kind="forecast",
+        metrics=[*_HEADLINE, *weights],
+        tags=["skill", "alerts"],
+        order_by="-tags.`origin`",
+    )
     with tracker.connect() as client:
-        experiment_id = tracker.experiment(client, outlook.target, _LAYOUT)
-        run = find_run(client, experiment_id, issue_id)
-        if run is None or run.info.status != "FINISHED":
-            with writing_run(client, experiment_id, issue_id, content, begun=run) as run:
-                model = ForecastModel(inputs, outlook.settings)
-                publish_model(client, run, model, outlook.target, outlook.origin)
+        experiment_id = tracker.experiment(client, entry.target, layout)
+        begun = find_run(client, experiment_id, entry.id)
+        with writing_run(client, experiment_id, entry.id, content, begun) as run:
+            publish_model(client, run, entry, forecast, observations)
         return tracker.logged(experiment_id, run.info.run_id)
 
 
-def _content(
-    outlook: Outlook,
-    inputs: ArchiveInputs,
+def _as_issued(
+    entry: Entry,
+    forecast: pd.DataFrame,
     files: Sequence[Path],
-    tags: Mapping[str, str],
+    label: str,
     alerts: Sequence[Finding],
 ) -> Content:
-    table, origin = outlook.backtest.table, outlook.origin
-    scores, tests, verdict = Scores.of(table), comparison_matrices(table), skill(table)
-    published = outlook.forecast[outlook.forecast["model"] == PUBLISHED].set_index("horizon")
-    rivals = [model for model in outlook.forecast["model"].unique() if model != PUBLISHED]
-    labels = {"target": outlook.target, "origin": str(origin)}
+    published = forecast[forecast["model"] == PUBLISHED].set_index("horizon")
+    tags = {
+        "target": entry.target,
+        "origin": str(entry.origin),
+        "kind": "forecast",
+        "alerts": ", ".join(sorted({alert.kind for alert in alerts})) or "none",
+        "code_version": entry.code_version,
+        "label": label,
+        "unit": entry.unit,
+        "revision": str(entry.revision),
+        "reissue_reason": entry.reason,
+        "made_afterwards": str(entry.made_afterwards).lower(),
+    }
     return Content(
-        name=f"{outlook.target} {origin}",
-        description=_description(outlook, published.iloc[-1], verdict.sentence, alerts),
+        name=f"{entry.target} {entry.origin}",
+        description=_description(entry, published.iloc[-1], label, alerts),
         params={
-            **outlook.settings.model_dump(),
-            "members": member_names(outlook.settings.members),
-            "drivers": inputs.drivers,
-            "as_of": inputs.as_of,
-            "fingerprint": outlook.snapshot.fingerprint,
+            **entry.recipe["model"],
+            "drivers": entry.recipe["drivers"],
+            "as_of": entry.as_of,
+            "fingerprint": entry.fingerprint,
         },
-        tags={
-            **labels,
-            "kind": "forecast",
-            "skill": verdict.verdict,
-            "alerts": ", ".join(sorted({alert.kind for alert in alerts})) or "none",
-            "code_version": code_version(),
-            **tags,
-        },
-        metrics={
-            **scores.metrics(PUBLISHED),
-            "mape_vs_naive": verdict.ratio,
-            "open_alerts": len(alerts),
-            **{f"weight/{member}": weight for member, weight in outlook.weights.mean().items()},
-            **{
-                f"{test}/{model}": statistic
-                for test in ("dm", "hln")
-                for model, statistic in tests[test].loc[PUBLISHED].drop(PUBLISHED).items()
-            },
-        },
+        tags={name: text for name, text in tags.items() if text},
+        metrics={**(entry.scores or {}), "open_alerts": len(alerts)},
+        curves={"by_horizon/forecast": published["forecast"]},
+        tables={"forecast": published[["month", *PRICE_COLUMNS]]},
+        files=files,
+    )
+
+
+def _with_backtest(content: Content, outlook: Outlook) -> Content:
+    evaluation = outlook.evaluation
+    scores = Scores.of(evaluation)
+    rivals = [model for model in outlook.forecast["model"].unique() if model != PUBLISHED]
+    labels = {name: content.tags[name] for name in ("target", "origin")}
+    return replace(
+        content,
+        params={**content.params, **settings_as_params(outlook.settings)},
+        tags={**content.tags, "skill": evaluation.skill.verdict},
+        metrics={**headline_scores(outlook), **content.metrics},
         curves={
-            "by_horizon/forecast": published["forecast"],
+            **content.curves,
             **scores.curves(PUBLISHED, "mape", "coverage80", "coverage95"),
             **_history_curves(outlook),
         },
         tables={
-            "forecast": published[["month", "forecast", "lo80", "hi80", "lo95", "hi95"]],
+            **content.tables,
             "accuracy": scores.overall,
             "weights": outlook.weights,
-            **tests,
+            **evaluation.tests,
         },
-        files=files,
         snapshot=outlook.snapshot,
         children=[_child(outlook, scores, model, labels) for model in rivals],
     )
@@ -143,12 +161,12 @@ def _history_curves(outlook: Outlook) -> dict[str, "pd.Series[float]"]:
 
 
 def _description(
-    outlook: Outlook, last: "pd.Series[float]", verdict: str, alerts: Sequence[Finding]
+    entry: Entry, last: "pd.Series[float]", label: str, alerts: Sequence[Finding]
 ) -> str:
+    start = f"{entry.price_series().iloc[-1]:,.2f} {markdown_text(entry.unit or '')}".strip()
     heading = (
-        f"From {outlook.prices.iloc[-1]:,.2f} in {outlook.origin} to **{last['forecast']:,.2f}** "
-        f"in {last['month']} (80% interval {last['lo80']:,.2f} to {last['hi80']:,.2f}). {verdict}"
+        f"From {start} in {entry.origin} to **{last['forecast']:,.2f}** in {last['month']} "
+        f"(80% interval {last['lo80']:,.2f} to {last['hi80']:,.2f}). {entry.skill}"
     )
-    points = [f"- **Alert:** {markdown_text(summary(alert))}" for alert in alerts]
-    points += [f"- {markdown_text(notice)}" for notice in outlook.notices]
-    return "\n\n".join(filter(None, [heading, "\n".join(points), _GUIDE]))
+    points = markdown_points(entry.notices, map(summary, alerts), "`report.html` lists them.")
+    return "\n\n".join(filter(None, [markdown_text(label), heading, "\n".join(points), _GUIDE]))

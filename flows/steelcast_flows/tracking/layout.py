@@ -16,7 +16,8 @@ def experiment_tags(
 ) -> dict[str, str]:
     """A description, and a saved view of the runs of one kind with these columns.
 
-    Sorting by a metric also lists child runs, which otherwise stay folded inside their parent.
+    `order_by` is a column, with a minus in front for the largest first. Sorting also lists child
+    runs, which otherwise stay folded inside their parent.
     """
     columns = [*(f"metrics.`{name}`" for name in metrics), *(f"tags.`{name}`" for name in tags)]
     state: dict[str, object] = {
@@ -26,7 +27,7 @@ def experiment_tags(
         "columnWidths": {_NAME: _NAME_WIDTH, **dict.fromkeys(columns, _COLUMN_WIDTH)},
     }
     if order_by:
-        state |= {"orderByKey": f"metrics.`{order_by}`", "orderByAsc": True}
+        state |= {"orderByKey": order_by.lstrip("-"), "orderByAsc": not order_by.startswith("-")}
     view = {"name": "Headline", "createdAt": int(1000 * time.time()), "state": json.dumps(state)}
     return {
         "mlflow.note.content": f"{about} Views > Headline shows the main figures.",

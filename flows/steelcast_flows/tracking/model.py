@@ -1,92 +1,96 @@
-"""The logged model: a forecast's inputs and settings, from which it is computed again.
+"""The logged model: the numbers that were issued, with the data and the settings behind them.
 
 It holds no pickle and no code. MLflow loads it by calling `_load_pyfunc` here.
 """
 
 import json
-import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
-from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, Self
 
 import pandas as pd
 
-from steelcast.engine.backtesting import run_backtest
 from steelcast.engine.combination import PUBLISHED
-from steelcast.version import code_version
-from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.model import ModelSettings
+
+DATA_FOLDER, ISSUED_FILE = "data/inputs", "issued.csv"
 
 _PRICES = ["forecast", "lo80", "hi80", "lo95", "hi95"]
 _OBSERVATIONS, _RECIPE = "observations.parquet", "recipe.json"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ForecastModel:
-    inputs: ArchiveInputs
-    settings: ModelSettings
+    issued: pd.DataFrame
+    """The published forecast's month and prices, by horizon."""
+
+    @classmethod
+    def of(cls, forecast: pd.DataFrame) -> Self:
+        published = forecast[forecast["model"] == PUBLISHED].set_index("horizon")
+        return cls(published[["month", *_PRICES]].astype({"month": str}))
 
     def predict(self, model_input: pd.DataFrame, params: None = None) -> pd.DataFrame:
         """The published forecast and its intervals at each row's `horizon`."""
         horizons = model_input["horizon"]
-        if not horizons.between(1, self.settings.horizon).all():
-            raise SteelcastError(f"Ask for horizons from 1 to {self.settings.horizon}.")
-        return self._forecast.loc[horizons].reset_index(drop=True)
+        if not horizons.isin(self.issued.index).all():
+            raise SteelcastError(f"Ask for horizons from 1 to {len(self.issued)}.")
+        return self.issued.loc[horizons].reset_index(drop=True)
 
-    @cached_property
-    def _forecast(self) -> pd.DataFrame:
-        history = self.inputs.history()
-        table = run_backtest(history, self.settings, first_origin=history.origins[-1]).table
-        published = table[table["model"] == PUBLISHED].set_index("horizon")
-        return published[["month", *_PRICES]].astype({"month": str})
+    def save_numbers(self, data: Path) -> None:
+        data.mkdir(parents=True, exist_ok=True)
+        self.issued.to_csv(data / ISSUED_FILE)
 
-    def save(self, folder: Path) -> None:
+    def save(
+        self, folder: Path, recipe: Mapping[str, Any], observations: pd.DataFrame | None
+    ) -> None:
         import mlflow.pyfunc
         from mlflow.models import ModelSignature
         from mlflow.types import ColSpec, Schema
 
-        inputs = self.inputs
-        recipe = {
-            "code_version": code_version(),
-            "settings": self.settings.model_dump(mode="json"),
-            "target": inputs.target,
-            "drivers": list(inputs.drivers),
-            "as_of": inputs.as_of.isoformat(),
-            "run_days": list(inputs.run_days),
-            "max_age": dict(inputs.max_age),
-        }
         signature = ModelSignature(
             Schema([ColSpec("long", "horizon")]),
             Schema([ColSpec("string", "month"), *(ColSpec("double", name) for name in _PRICES)]),
         )
         with TemporaryDirectory() as temporary:
-            data = Path(temporary, "inputs")
-            data.mkdir()
-            inputs.visible().to_parquet(data / _OBSERVATIONS, index=False)
+            self.save_numbers(data := Path(temporary, DATA_FOLDER))
             (data / _RECIPE).write_text(json.dumps(recipe, indent=2), encoding="utf-8")
+            if observations is not None:
+                observations.to_parquet(data / _OBSERVATIONS, index=False)
             mlflow.pyfunc.save_model(
                 str(folder),
                 loader_module=__name__,
                 data_path=str(data),
                 signature=signature,
-                input_example=pd.DataFrame({"horizon": range(1, self.settings.horizon + 1)}),
+                input_example=self.issued.reset_index()[["horizon"]],
                 pip_requirements=[f"steelcast=={version('steelcast')}"],
             )
 
 
 def _load_pyfunc(data_path: str) -> ForecastModel:
-    recipe = json.loads(Path(data_path, _RECIPE).read_text(encoding="utf-8"))
-    if (logged_by := recipe.pop("code_version")) != code_version():
-        warnings.warn(
-            f"This model was logged by steelcast {logged_by} and is computed by "
-            f"{code_version()}, so its numbers may differ from those issued.",
-            stacklevel=2,
+    data = Path(data_path)
+    if (data / ISSUED_FILE).exists():
+        return ForecastModel(_read(data / ISSUED_FILE).set_index("horizon"))
+    return ForecastModel.of(_forecast_of_its_run(data.resolve()))
+
+
+def _forecast_of_its_run(data: Path) -> pd.DataFrame:
+    """The first release logged only inputs, in `<experiment>/models/<id>/artifacts/data/inputs`."""
+    recipe = json.loads((data / _RECIPE).read_bytes())
+    rows = pd.read_parquet(data / _OBSERVATIONS)
+    wanted = {name: recipe[name] for name in ("target", "as_of", "code_version")}
+    wanted["origin"] = str(rows.dropna().loc[rows["series"] == recipe["target"], "period"].max())
+    runs = data.parents[4].glob("*/artifacts/issue.json") if len(data.parents) > 4 else ()
+    found = [run for run in runs if wanted.items() <= json.loads(run.read_bytes()).items()]
+    if len(found) != 1:
+        raise SteelcastError(
+            "This model was logged by an earlier steelcast and lacks the issued numbers. Use "
+            "`steelcast run` once in its workspace, which adds them, and load it again."
         )
-    settings = ModelSettings.parse(recipe.pop("settings"))
-    recipe["as_of"] = date.fromisoformat(recipe["as_of"])
-    observations = pd.read_parquet(Path(data_path, _OBSERVATIONS))
-    return ForecastModel(ArchiveInputs(observations, **recipe), settings)
+    return _read(found[0].with_name("forecast.csv"))
+
+
+def _read(file: Path) -> pd.DataFrame:
+    return pd.read_csv(file, float_precision="round_trip")

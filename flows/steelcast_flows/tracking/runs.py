@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from steelcast_flows.tracking.tracker import ID_TAG
+from steelcast_schemas.digest import Digest
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
     from steelcast.data.snapshot import Snapshot
 
+NOTE_TAG = "mlflow.note.content"
 _PARENT_TAG = "mlflow.parentRunId"
 
 
@@ -74,6 +76,16 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>&|~#!]|\b_|_\b)", r"\\\1", " ".join(text.split()))
 
 
+def markdown_points(notices: Iterable[str], alerts: Iterable[str], unfold: str) -> list[str]:
+    """Warnings, then alerts, then notes. `unfold` says where the routine ones are in full."""
+    digest = Digest.of(notices)
+    return [
+        *(f"- **Warning:** {markdown_text(notice)}" for notice in digest.serious),
+        *(f"- **Alert:** {markdown_text(alert)}" for alert in alerts),
+        *(f"- {markdown_text(note)}" for note in digest.notes(unfold)),
+    ]
+
+
 def _write(
     client: "MlflowClient",
     experiment_id: str,
@@ -86,7 +98,7 @@ def _write(
 
     paths = {name: f"tables/{_key(name)}.json" for name in content.tables}
     tags = {_key(name): value for name, value in content.tags.items()}
-    tags |= {**place, "mlflow.source.name": "steelcast", "mlflow.note.content": content.description}
+    tags |= {**place, "mlflow.source.name": "steelcast", NOTE_TAG: content.description}
     if paths:
         # What `log_table` sets for the UI's table view; that call would append on a second attempt.
         listed = [{"path": path, "type": "table"} for path in paths.values()]

@@ -18,6 +18,7 @@ from filelock import FileLock
 from steelcast_flows.runtime.environment import prepare
 from steelcast_flows.tracking.layout import run_link
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Quoted
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -89,10 +90,12 @@ class Tracker:
                         _end_open_runs(client, "FAILED")
                     raise
         except Exception as error:
-            raise TrackingError(
-                f"MLflow failed ({self._cause(error)}). Check that it is up and can be written to, "
-                "and `mlflow` under [storage] in steelcast.toml."
-            ) from None
+            template = (
+                "MLflow failed ({cause}). Check that it is up and can be written to, and `mlflow` "
+                "under [storage] in steelcast.toml."
+            )
+            cause = Quoted(self._cause(error))
+            raise TrackingError(Notice("mlflow_failed", template, cause=cause)) from None
 
     def experiment(self, client: "MlflowClient", name: str, tags: Mapping[str, str]) -> str:
         """The id of the experiment of that name, which is created or restored if need be."""
@@ -131,6 +134,8 @@ class Tracker:
             uri = re.sub("^postgres://", "postgresql://", self.uri)
             database.check_reachable(uri)
         else:
+            # A pooled connection would go on using a file that has been deleted or replaced.
+            os.environ.setdefault("MLFLOW_SQLALCHEMYSTORE_POOLCLASS", "NullPool")
             file = self.root.resolve() / "mlflow.db"
             database.prepare_sqlite(file, self.artifacts)
             uri = database.sqlite_uri(file)
@@ -144,7 +149,7 @@ class Tracker:
             None if error.__suppress_context__ else error.__context__
         ):
             error = inner
-        text = str(error) or type(error).__name__
+        text = str(error).replace(f"{self.root}{os.sep}", "") or type(error).__name__
         credentials = (self.uri or "").partition("://")[2].rpartition("@")[0]
         if password := credentials.partition(":")[2]:
             text = text.replace(password, "***").replace(unquote(password), "***")

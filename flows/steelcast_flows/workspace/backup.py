@@ -1,5 +1,6 @@
 """A consistent copy of a workspace, which is itself a workspace."""
 
+import logging
 import os
 import shutil
 import sqlite3
@@ -9,13 +10,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Protocol
 
-from steelcast_flows.store.connection import postgres_url
+from steelcast_flows.store.connection import expand, postgres_url, sqlite_damage
 from steelcast_flows.tracking.tracker import Tracker
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.series import FileSeries
-from steelcast_schemas.settings import FILE_NAME, Settings
+from steelcast_schemas.settings import FILE_NAME, Settings, StorageSettings
 
 DATABASE_FILE = "steelcast.db"
+
+_LOG = logging.getLogger(__name__)
+_LEDGER_DUMP, _MLFLOW_DUMP = "steelcast.dump", "mlflow.dump"
+_HEADER_BYTES = 128
 
 
 class Original(Protocol):
@@ -69,19 +75,62 @@ def left_out(workspace: Original) -> list[str]:
     return [*parts, "the MLflow server's store"] if workspace.tracker.is_server else parts
 
 
+def can_back_up(storage: StorageSettings) -> bool:
+    return not storage.database or bool(shutil.which("pg_dump"))
+
+
+def refuse_live_database(root: Path, storage: StorageSettings) -> None:
+    """A backup holds dumps, while its settings still name the databases that they came from."""
+    for url, name in ((storage.database, _LEDGER_DUMP), (storage.mlflow, _MLFLOW_DUMP)):
+        if url and (root / name).exists() and _may_come_from(root / name, url):
+            template = (
+                "This folder is a backup, and [storage] still names the database that {dump} came "
+                "from, so nothing was opened. Restore the dump into a new database with "
+                "pg_restore, name that one under [storage], and move the dump out of the folder."
+            )
+            raise SteelcastError(Notice("backup_of_live_database", template, dump=name))
+
+
+def _may_come_from(dump: Path, url: str) -> bool:
+    """The header of pg_dump's custom format gives the database's name, after its length."""
+    if expand(url).startswith(("http://", "https://")):
+        return False
+    name = (postgres_url(url).database or "").encode()
+    with dump.open("rb") as file:
+        header = file.read(_HEADER_BYTES)
+    named = len(name).to_bytes(4, "little") + name in header
+    return named or not name or not header.startswith(b"PGDMP")
+
+
 def _copy_databases(workspace: Original, folder: Path) -> None:
     storage = workspace.settings.storage
-    for url, name in ((storage.database, DATABASE_FILE), (storage.mlflow, "mlflow.db")):
-        if url is None:
-            _copy_sqlite(workspace.root / name, folder / name)
-        elif name == DATABASE_FILE or not workspace.tracker.is_server:
-            _dump_postgres(url, (folder / name).with_suffix(".dump"))
+    if storage.database:
+        _dump_postgres(storage.database, folder / _LEDGER_DUMP)
+    else:
+        _copy_sqlite(workspace.root / DATABASE_FILE, folder, "Restore an earlier backup.")
+    try:
+        if not storage.mlflow:
+            _copy_sqlite(workspace.root / "mlflow.db", folder, "")
+        elif not workspace.tracker.is_server:
+            # Even if it stays empty, this file keeps the copy away from the live database.
+            (folder / _MLFLOW_DUMP).touch()
+            _dump_postgres(storage.mlflow, folder / _MLFLOW_DUMP)
+    except SteelcastError as error:
+        _LOG.warning(
+            "Not in the backup: MLflow's database. %s The ledger is saved, and `steelcast run` "
+            "logs the issued forecasts again from it.",
+            error,
+        )
 
 
-def _copy_sqlite(source: Path, copy: Path) -> None:
-    if source.exists():
-        with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(copy)) as new:
-            old.backup(new)
+def _copy_sqlite(source: Path, folder: Path, remedy: str) -> None:
+    if not source.exists():
+        return
+    if damage := sqlite_damage(source):
+        raise SteelcastError(f"{source.name} is damaged ({damage}). {remedy}".strip())
+    copy = folder / source.name
+    with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(copy)) as new:
+        old.backup(new)
 
 
 def _dump_postgres(setting: str, file: Path) -> None:

@@ -16,15 +16,22 @@ import sqlalchemy as sa
 from steelcast_flows.store import upgrading
 from steelcast_flows.store.connection import connect, expand, postgres_url
 from steelcast_flows.store.inputs import ArchiveInputs
+from steelcast_flows.store.ledger import Entry
 from steelcast_flows.store.recipe import Recipe
 from steelcast_flows.store.store import Store
 from steelcast_flows.tracking.tracker import Tracker
-from steelcast_flows.workspace.backup import DATABASE_FILE, back_up
+from steelcast_flows.workspace.backup import (
+    DATABASE_FILE,
+    back_up,
+    can_back_up,
+    refuse_live_database,
+)
 from steelcast_flows.workspace.lock import exclusive
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve, suggest
-from steelcast_schemas.series import is_simulated
-from steelcast_schemas.settings import FILE_NAME, Settings
+from steelcast_schemas.series import FileSeries, is_simulated
+from steelcast_schemas.settings import FILE_NAME, Settings, folder_name
+from steelcast_schemas.units import price_unit, without_unit
 
 if TYPE_CHECKING:
     from steelcast.data.history import History
@@ -72,11 +79,13 @@ class Folder:
 
     @property
     def tracker(self) -> Tracker:
+        refuse_live_database(self.root, self.settings.storage)
         uri = self.settings.storage.mlflow
         return Tracker(self.root, expand(uri) if uri else None)
 
     @cached_property
     def engine(self) -> sa.Engine:
+        refuse_live_database(self.root, self.settings.storage)
         if url := self.settings.storage.database:
             return connect(postgres_url(url))
         return connect(sa.URL.create("sqlite", database=str(self.root / DATABASE_FILE)))
@@ -150,9 +159,20 @@ class Folder:
         unit = block.unit or self.settings.series[block.series].unit
         if block.index:
             return unit or "index"
-        if block.currency in unit:
-            return unit
-        return f"{block.currency}/{unit}" if unit else block.currency
+        return price_unit(block.currency, unit)
+
+    def title(self, target: str) -> str:
+        """The heading in the user's file, if the name is only that made fit for a folder."""
+        series = self.settings.series[self.settings.targets[target].series]
+        column = str(series.column or "") if isinstance(series, FileSeries) else ""
+        headings = (without_unit(column), column) if column else ()
+        return next((text for text in headings if folder_name(text) == target), target)
+
+    def inputs_behind(self, entry: Entry) -> ArchiveInputs:
+        """The data from which an issued forecast was made."""
+        recipe = Recipe.parse(entry.recipe)
+        archived = self.store.archive.read(recipe.archived, entry.archive_state)
+        return recipe.inputs(archived, entry.as_of, entry.origin)
 
     def inputs(self, target: str, as_of: date | None = None) -> ArchiveInputs:
         """A target's data as of a date; by default that of the last run, which fetched them."""
@@ -180,5 +200,8 @@ class Folder:
 
     def _upgrade(self) -> None:
         if self._schema_version() not in (None, upgrading.SCHEMA_VERSION):
-            _LOG.info("Migrating the database, after a backup to %s", back_up(self))
+            if can_back_up(self.settings.storage):
+                _LOG.info("Migrating the database, after a backup to %s", back_up(self))
+            else:
+                _LOG.warning("Migrating the database with no backup, as pg_dump is not installed")
         upgrading.upgrade(self.engine)

@@ -8,6 +8,20 @@ from steelcast_flows.store.intake import standing
 from steelcast_flows.store.ledger import PRICE_COLUMNS, Entry, no_forecasts
 from steelcast_flows.workspace.folder import Folder
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Option
+
+# Prices converted at one rate keep their ratios this closely, and at each month's rate do not.
+_ROUNDING, _SHARE_UNREVISED = 0.005, 0.75
+
+
+def comparable(entry: Entry, series: str, unit: str | None, prices: "pd.Series[float]") -> bool:
+    """Whether one factor puts an issued forecast on the base of these prices."""
+    if entry.recipe["series"] != series:
+        return False
+    if entry.unit in (None, unit):
+        return True
+    ratios = (prices / entry.price_series()).dropna()
+    return bool(((ratios / ratios.median() - 1).abs() < _ROUNDING).mean() >= _SHARE_UNREVISED)
 
 
 class LiveRecord:
@@ -23,12 +37,10 @@ class LiveRecord:
             )
         self._newest = self.prices.index[-1]
         series = workspace.settings.targets[inputs.target].series
-        # Forecasts of what the target used to stand for cannot be scored against it now.
-        self._entries = [
-            entry
-            for entry in self._ledger.entries(inputs.target)
-            if entry.as_of <= inputs.as_of and entry.recipe["series"] == series
-        ]
+        unit, issued = workspace.unit(inputs.target), self._ledger.entries(inputs.target)
+        issued = [one for one in issued if one.as_of <= inputs.as_of and not one.voided]
+        self._entries = [one for one in issued if comparable(one, series, unit, self.prices)]
+        self._incomparable = len(issued) - len(self._entries)
         in_time = {entry.origin: entry for entry in self._entries if not entry.made_afterwards}
         self.live = list(in_time.values())
         """For each origin, the last word that was issued before any outcome was known."""
@@ -43,14 +55,23 @@ class LiveRecord:
         earlier = [entry for entry in self._entries if entry.origin < self._newest]
         return self._like_for_like(earlier[-1]) if earlier else None
 
-    def caveats(self) -> list[str]:
+    def caveats(self) -> list[Notice]:
+        notices = []
         scored = [entry for entry in self.live if entry.origin < self._newest]
         if count := sum(entry.backdated for entry in scored):
-            return [
-                f"{count} of the {len(scored)} forecasts in the live record came from runs with "
-                "a past --as-of date, which may have seen revised data."
-            ]
-        return []
+            template = (
+                "{count} of the {total} forecasts in the live record came from runs with a past "
+                "{as_of} date, which may have seen revised data."
+            )
+            values = {"count": count, "total": len(scored), "as_of": Option("as_of")}
+            notices.append(Notice("backdated", template, "notable", "", **values))
+        if self._incomparable:
+            template = (
+                "The live record leaves out {count} of the issued forecasts, which were of another "
+                "series or in a unit that no single factor converts."
+            )
+            notices.append(Notice("incomparable", template, count=self._incomparable))
+        return notices
 
     def _like_for_like(self, entry: Entry) -> pd.DataFrame:
         table = self._ledger.forecast(entry)

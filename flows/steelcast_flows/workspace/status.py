@@ -9,17 +9,17 @@ import pandas as pd
 
 from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.accuracy import accuracy
-from steelcast_flows.alerts.episodes import open_episodes
 from steelcast_flows.alerts.messages import summary
 from steelcast_flows.store.ledger import Entry
 from steelcast_flows.workspace.due import next_due
 from steelcast_flows.workspace.folder import Folder
 from steelcast_flows.workspace.live_record import LiveRecord
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, by_severity
 
 _LEDGER_COLUMNS = (
     *("target", "origin", "revision", "as_of", "issued_at"),
-    *("made_afterwards", "backdated", "code_version", "reason"),
+    *("made_afterwards", "backdated", "code_version", "reason", "unit", "state"),
 )
 
 
@@ -31,17 +31,18 @@ class Status:
     """`target, origins, n, mape, mape_no_change, coverage80, coverage95`, in percent."""
     ledger: pd.DataFrame
     overdue: Sequence[str]
-    alerts: Sequence[str]
-    notices: Sequence[str]
+    alerts: Sequence[Notice]
+    notices: Sequence[Notice]
 
 
 def read_status(workspace: Folder, as_of: date | str | None = None) -> Status:
-    """The ledger as it stood on a date, and the alerts that are open now."""
+    """The ledger and the alerts as they stood on a date."""
     today = workspace.as_of(as_of)
     entries = [entry for entry in workspace.store.ledger.entries() if entry.as_of <= today]
     targets, live, overdue, notices = [], [], [], []
     for target in workspace.targets:
-        own = [entry for entry in entries if entry.target == target]
+        own = [entry for entry in entries if entry.target == target and not entry.is_void_on(today)]
+        notices += workspace.store.ledger.void_notices(target, today)
         row, complaint = _progress(workspace, own, today)
         targets.append({"target": target, **row})
         if complaint:
@@ -50,22 +51,25 @@ def read_status(workspace: Folder, as_of: date | str | None = None) -> Status:
         with suppress(SteelcastError):
             record = LiveRecord(workspace, workspace.inputs(target, today))
             live += [{"target": target, **scores} for scores in _scores(record.table())]
-            notices += [f"{target}: {caveat}" for caveat in record.caveats()]
+            notices += [
+                Notice(one.kind, "{subject}: {what}", one.severity, target, what=one)
+                for one in record.caveats()
+            ]
     if unlogged := sum(entry.mlflow_run is None for entry in entries):
-        notices.append(f"Forecasts that the next run will log to MLflow: {unlogged}.")
-    if unsent := sum(len(episode.unsent) for episode in workspace.store.episodes()):
-        notices.append(f"Alert messages that the next run will try to send: {unsent}.")
+        template = "Forecasts that the next run will log to MLflow: {count}."
+        notices.append(Notice("unlogged", template, count=unlogged))
+    episodes = workspace.store.alerts.episodes()
+    if unsent := sum(len(episode.unsent) for episode in episodes):
+        template = "Alert messages that the next run will try to send: {count}."
+        notices.append(Notice("unsent", template, count=unsent))
     ledger = [[getattr(entry, column) for column in _LEDGER_COLUMNS] for entry in entries]
     return Status(
         pd.DataFrame(targets),
         pd.DataFrame(live),
         pd.DataFrame(ledger, columns=_LEDGER_COLUMNS),
         overdue,
-        [
-            f"{summary(alert)} Open since {alert.opened}."
-            for alert in open_episodes(workspace.store)
-        ],
-        notices,
+        [summary(one) for one in episodes if one.opened <= today < (one.cleared or date.max)],
+        by_severity(notices),
     )
 
 

@@ -52,7 +52,9 @@ def _select(
         target = resolve(target, {entry.target for entry in entries}, "target")
         entries = [entry for entry in entries if entry.target == target]
     if origin is None:
-        return entries if everything else list({entry.target: entry for entry in entries}.values())
+        # A void forecast is a target's newest only if it has no other.
+        ranked = sorted(entries, key=lambda entry: (entry.target, not entry.voided))
+        return entries if everything else list({entry.target: entry for entry in ranked}.values())
     if chosen := [entry for entry in entries if entry.origin == origin]:
         return chosen
     raise SteelcastError(
@@ -74,9 +76,8 @@ def _verify(workspace: Folder, entry: Entry, cache: dict[str, bytes]) -> Verdict
             entry, "damaged", f"The {what} changed after it was issued. Restore a backup."
         )
     try:
-        recipe = Recipe.parse(entry.recipe)
-        history = recipe.inputs(archived, entry.as_of, entry.origin).history()
-        if agree(issued, make_outlook(history, recipe.model, cache).forecast):
+        history, model = workspace.inputs_behind(entry).history(), Recipe.parse(entry.recipe).model
+        if agree(issued, make_outlook(history, model, cache).forecast):
             return Verdict(entry, "matches", "It comes out again as it was issued.")
         difference = "the numbers differ"
     except SteelcastError as error:

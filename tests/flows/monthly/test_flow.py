@@ -1,4 +1,4 @@
-"""The flow on a real Prefect server and a real MLflow store."""
+"""Whole runs, on a real MLflow store."""
 
 import json
 import re
@@ -43,7 +43,7 @@ def visible_text(page):
 
 
 def open_kinds(desk):
-    episodes = desk.workspace.store.episodes()
+    episodes = desk.workspace.store.alerts.episodes()
     return [
         episode.kind
         for episode in episodes
@@ -65,16 +65,19 @@ def test_a_second_run_shows_the_forecast_and_issues_nothing(issued):
 
 
 def test_prefect_shows_named_tasks_and_the_forecast(issued, served):
+    issued.publish("2024-07")
+    api.run(issued.root, as_of="2024-08-12", from_files=issued.root)
+
     def listed(kind, field):
         return {row[field] for row in httpx.post(f"{served}/{kind}/filter", json={}).json()}
 
     def task_names():
-        named = {"task_runs": {"name": {"like_": "steel from 2024-06"}}}
+        named = {"task_runs": {"name": {"like_": "steel from 2024-07"}}}
         return {row["name"] for row in httpx.post(f"{served}/task_runs/filter", json=named).json()}
 
     steps = ("Refit, recombine and evaluate", "Publish", "Log to MLflow")
-    assert wait_for(lambda: {f"{step} steel from 2024-06" for step in steps} <= task_names(), 60)
-    assert any("| 2024-07 |" in text for text in listed("artifacts", "data"))
+    assert wait_for(lambda: {f"{step} steel from 2024-07" for step in steps} <= task_names(), 60)
+    assert any("| 2024-08 |" in text for text in listed("artifacts", "data"))
 
 
 def test_changes_are_named_tried_and_then_corrected(issued):
@@ -176,7 +179,7 @@ def test_hiding_prices_afterwards_takes_them_out_of_the_report(issued):
     assert len(issued.entries()) == 1
 
 
-def test_the_demo_ends_with_the_forecast_and_where_to_look(cli, tmp_path):
+def test_the_demo_ends_with_the_forecast_and_where_to_look(served, cli, tmp_path):
     cli("init", tmp_path, "--preset", "demo")
     lines = cli("run", "--workspace", tmp_path).stdout.strip().splitlines()
     assert "Simulated" in lines[0]
@@ -256,7 +259,7 @@ def test_a_failure_alerts_once_and_only_success_calls_the_heartbeat(issued, monk
     assert not any("token" in notice for notice in summary.notices)
 
 
-def test_a_run_that_hangs_is_stopped_at_its_deadline(issued, cli):
+def test_a_run_that_hangs_is_stopped_at_its_deadline(issued, served, cli):
     issued.edit(
         "[model]", "[schedule]\ndeadline_minutes = 0.03\n[services]\ntimeout = 600\n[model]"
     )
@@ -293,7 +296,7 @@ print(model.predict(model.input_example)["forecast"].iloc[0])
 """
 
 
-def test_a_restored_backup_keeps_working_models_included(served, tmp_path):
+def test_a_restored_backup_keeps_working_models_included(tmp_path):
     desk = Desk(tmp_path / "lost")
     forecast = desk.run().forecasts.query("model == 'combined'")["forecast"].iloc[0]
     restored = Desk.at(back_up(desk.workspace).rename(tmp_path / "restored"))

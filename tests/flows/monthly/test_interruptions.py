@@ -28,7 +28,7 @@ def state(desk):
         "tables": {name: data for name, data in outputs.items() if name.endswith(".csv")},
         "archive": desk.sql("SELECT series, period, value, known_at FROM archive ORDER BY 1, 2, 4"),
         "ledger": [(e.origin, e.forecast_checksum, bool(e.mlflow_run)) for e in desk.entries()],
-        "alerts": sorted(e.key for e in desk.workspace.store.episodes() if not e.cleared),
+        "alerts": sorted(e.key for e in desk.workspace.store.alerts.episodes() if not e.cleared),
         "runs": desk.sql("SELECT name, status FROM runs ORDER BY 1", "mlflow.db"),
         "metrics": desk.sql("SELECT count(*) FROM metrics", "mlflow.db"),
         "versions": desk.sql("SELECT version FROM model_versions ORDER BY 1", "mlflow.db"),
@@ -77,7 +77,7 @@ def test_a_kill_before_any_write(first_run, served, undisturbed, tmp_path, signa
         assert state(desk) == undisturbed.state, f"killed before {undisturbed.writes[at]}"
 
 
-def test_kills_while_a_first_run_creates_its_databases(issued, tmp_path):
+def test_kills_while_a_first_run_creates_its_databases(issued, served, tmp_path):
     desk = Desk(tmp_path / "new")
     for at in (0, 1, 2, 30):
         assert exit_code(start_run(desk.root, "2024-07-12", signal=SIGKILL, at=at)) == -SIGKILL

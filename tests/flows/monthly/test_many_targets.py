@@ -11,7 +11,6 @@ import pytest
 from distributed import Client
 
 from steelcast_flows.runtime.cluster import worker_count
-from steelcast_flows.runtime.environment import variables
 from steelcast_schemas.errors import SteelcastError
 from tests.support.desk import MARKET, Desk
 from tests.support.servers import background, free_port, is_alive, program, wait_for
@@ -43,10 +42,9 @@ def results(desk):
 
 
 @pytest.fixture(scope="module")
-def serial(prefect_variables, tmp_path_factory):
+def serial(tmp_path_factory):
     desk = desk_with(tmp_path_factory.mktemp("serial"), "workers = 1")
-    with variables(**prefect_variables):
-        desk.run()
+    desk.run()
     return desk
 
 
@@ -135,7 +133,7 @@ def test_a_schedulers_worker_is_killed_part_way(serial, tmp_path, request, prefe
 
 
 @pytest.mark.slow
-def test_a_scheduler_that_is_down_is_named(served, tmp_path):
+def test_a_scheduler_that_is_down_is_named(tmp_path):
     desk = desk_with(tmp_path, f'scheduler = "tcp://127.0.0.1:{free_port()}"')
     with (
         dask.config.set({"distributed.comm.timeouts.connect": "1s"}),

@@ -31,6 +31,9 @@ def test_one_database_holds_everything_and_can_be_restored(server, issued, tmp_p
         Desk.at(back_up(desk.workspace, tmp_path / "copy")),
         server.create_database(),
     )
+    for use in (restored.run, restored.entries, lambda: restored.workspace.tracker):
+        with pytest.raises(SteelcastError, match="This folder is a backup"):
+            use()
     shutil.rmtree(desk.root)
     server.restore(restored.root / "steelcast.dump", new_url)
     restored.edit(url, new_url)

@@ -120,18 +120,19 @@ def test_an_ingestion_is_stored_whole_or_not_at_all(desk):
 
 def test_the_cache_holds_only_what_was_last_used(desk):
     stored = desk.workspace.store.cache
-    stored.keep_only("other", {"old": b"0"})
-    stored.keep_only("steel", {"old": b"1", "kept": b"2"})
+    stored.save("other", {"old": b"0"}, only=True)
+    stored.save("steel", {"kept": b"2"}, only=True)
+    stored.save("steel", {"old": b"1"}, only=False)
     cache = WatchedCache(stored.load("steel"))
     assert (cache.get("kept"), cache.get("new")) == (b"2", None)
     cache["new"] = b"3"
-    stored.keep_only("steel", cache.used)
+    stored.save("steel", cache.used, only=True)
     assert stored.load("steel") == {"kept": b"2", "new": b"3"}
     assert stored.load("other") == {"old": b"0"}
 
 
 def test_an_episode_keeps_its_place_when_it_changes(desk):
-    store = desk.workspace.store
+    store = desk.workspace.store.alerts
     first, second = (Episode(kind="bias", message=text, opened=date(2024, 1, 1)) for text in "ab")
     cleared = first.model_copy(update={"cleared": date(2024, 2, 1)})
     for episode in (first, second, cleared):
@@ -140,7 +141,7 @@ def test_an_episode_keeps_its_place_when_it_changes(desk):
 
 
 def test_episodes_can_be_read_by_target_or_series(desk):
-    store, common = desk.workspace.store, {"message": "", "opened": date(2024, 1, 1)}
+    store, common = desk.workspace.store.alerts, {"message": "", "opened": date(2024, 1, 1)}
     member = Episode(kind="failing_member", target="rebar", subject="ann", **common)
     ore, coal = (Episode(kind="stale_series", subject=name, **common) for name in ("ore", "coal"))
     for episode in (member, ore, coal):

@@ -66,14 +66,14 @@ def complete(empty_store, tmp_path_factory):
         return census(client)
 
 
-def assert_recomputes(tracker, cwd):
+def assert_gives_what_was_issued(tracker, cwd):
     with tracker.connect() as client:
         command = [sys.executable, "-c", LOAD, client.tracking_uri]
     done = subprocess.run(command, capture_output=True, text=True, cwd=cwd)
     assert done.returncode == 0, done.stderr
-    recomputed = pd.read_csv(StringIO(done.stdout))
+    loaded = pd.read_csv(StringIO(done.stdout))
     issued = issue()[0].forecast.query("model == 'combined'").astype({"month": str})
-    assert recomputed.to_numpy().tolist() == issued[recomputed.columns].to_numpy().tolist()
+    assert loaded.to_numpy().tolist() == issued[loaded.columns].to_numpy().tolist()
 
 
 def test_a_run_holds_the_settings_the_scores_and_a_child_for_each_model(tracker):
@@ -138,7 +138,7 @@ def test_logging_twice_adds_nothing(tracker, complete):
 
 @pytest.mark.parametrize(
     "step",
-    ["log_text", "log_model_artifacts", "create_model_version", "set_registered_model_alias"],
+    ["log_text", "log_model_artifacts", "create_model_version", "set_logged_model_tags"],
 )
 def test_a_failed_attempt_is_closed_and_then_completed(tracker, complete, monkeypatch, step):
     def full_disk(*_, **__):
@@ -183,21 +183,10 @@ def test_a_run_left_by_a_killed_process_is_ended_but_the_users_own_is_not(tracke
     assert statuses == ["KILLED", "RUNNING"]
 
 
-def test_the_alias_follows_the_newest_origin_and_its_reissue(tracker):
-    newest = []
-    for issue_id, month in (("first", 12), ("late", 11), ("reissue", 12)):
-        log(tracker, issue_id, month=month)
-        with tracker.connect() as client:
-            newest.append(
-                int(client.get_model_version_by_alias("steelcast-steel", "current").version)
-            )
-    assert newest == [1, 1, 3]
-
-
-def test_the_model_recomputes_in_a_new_process_after_the_workspace_moves(tracker, tmp_path):
+def test_the_model_loads_in_a_new_process_after_the_workspace_moves(tracker, tmp_path):
     log(tracker)
     moved = Tracker(tracker.root.rename(tmp_path / "moved"))
-    assert_recomputes(moved, tmp_path)
+    assert_gives_what_was_issued(moved, tmp_path)
     log(moved, "late", month=11)
     assert list(tmp_path.iterdir()) == [moved.root]
     assert not list(moved.root.rglob("*.pkl")) + list(moved.root.rglob("*.py"))
@@ -208,7 +197,7 @@ def test_the_model_recomputes_in_a_new_process_after_the_workspace_moves(tracker
 
 def test_the_model_refuses_a_horizon_that_was_not_forecast():
     with pytest.raises(SteelcastError, match="from 1 to 6"):
-        ForecastModel(issue()[1], SETTINGS).predict(pd.DataFrame({"horizon": [7]}))
+        ForecastModel.of(issue()[0].forecast).predict(pd.DataFrame({"horizon": [7]}))
 
 
 def test_a_store_is_copied_before_a_newer_mlflow_opens_it(tracker):
@@ -243,7 +232,7 @@ def test_a_tracking_server_gets_the_forecast_once_it_is_back(tmp_path, complete)
         assert log(tracker) == log(tracker)
         with tracker.connect() as client:
             assert census(client) == complete
-        assert_recomputes(tracker, tmp_path)
+        assert_gives_what_was_issued(tracker, tmp_path)
 
 
 @pytest.mark.slow
@@ -256,7 +245,7 @@ def test_postgresql_holds_the_runs_and_follows_a_move(tmp_path, complete):
         moved = Tracker(tracker.root.rename(tmp_path / "moved"), uri)
         with moved.connect() as client:
             assert census(client) == complete
-        assert_recomputes(moved, tmp_path)
+        assert_gives_what_was_issued(moved, tmp_path)
         with pytest.raises(TrackingError, match="authentication failed"):
             log(Tracker(moved.root, uri.replace("made-up", "wrong")))
     assert not (moved.root / "mlflow.db").exists()
