@@ -122,7 +122,7 @@ class Ledger:
     def withdrawals(self, target: str, series: Collection[str]) -> dict[str, date]:
         """By entry, the first day after it on which one of these series lost its origin's price."""
         query = (
-            sa.select(LEDGER.c.id, sa.func.min(ARCHIVE.c.known_at))
+            sa.select(LEDGER.c.id, sa.func.min(ARCHIVE.c.known_at).label("day"))
             .join_from(LEDGER, ARCHIVE, ARCHIVE.c.period == LEDGER.c.origin)
             .where(LEDGER.c.target == target, LEDGER.c.voided.is_(None))
             .where(ARCHIVE.c.series.in_(series), ARCHIVE.c.value.is_(None))
@@ -130,7 +130,7 @@ class Ledger:
             .group_by(LEDGER.c.id)
         )
         with self._engine.connect() as connection:
-            return dict(connection.execute(query).tuples().all())
+            return {row.id: row.day for row in connection.execute(query)}
 
     def model_names(self) -> dict[str, str]:
         """Each target's registered model."""

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import sqlalchemy as sql
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+from mlflow.tracking._tracking_service.utils import _artifact_repos_cache
 
 from steelcast_flows.store.connection import sqlite_damage
 
@@ -82,6 +83,7 @@ def follow_move(uri: str, artifacts: Path) -> None:
             here = artifacts / PurePosixPath(old).name
             if old == here.as_uri() or not here.is_dir():
                 continue
+            _artifact_repos_cache.clear()  # Or this process would go on writing to the old place.
             for table, name in _PATH_COLUMNS:
                 column = sql.column(name, sql.Text)
                 rest = sql.func.substr(column, len(old) + 1, type_=sql.Text)

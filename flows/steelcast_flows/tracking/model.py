@@ -93,4 +93,5 @@ def _forecast_of_its_run(data: Path) -> pd.DataFrame:
 
 
 def _read(file: Path) -> pd.DataFrame:
-    return pd.read_csv(file, float_precision="round_trip")
+    # Python's own `float` restores the last digit, where some versions of pandas do not.
+    return pd.read_csv(file, converters=dict.fromkeys(_PRICES, float))
