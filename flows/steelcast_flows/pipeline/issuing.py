@@ -67,8 +67,6 @@ def track_forecast(run: Run, plan: Plan, result: Result | None, entry: Entry) ->
 
 
 def _append(run: Run, plan: Plan, result: Result) -> Entry:
-    from steelcast_flows.report.headline import verdict
-
     store, outlook = run.workspace.store, result.outlook
     ingestion = store.archive.last_ingestion()
     assert ingestion is not None
@@ -96,7 +94,7 @@ def _append(run: Run, plan: Plan, result: Result) -> Entry:
         notices=by_severity([*circumstances(run, plan), *outlook.notices]),
         unit=run.workspace.unit(plan.target),
         model_name=model_name(plan.target, store.ledger.model_names()),
-        verdict=verdict(outlook.evaluation.skill),
+        verdict=outlook.evaluation.skill.label,
         scores=result.scores,
     )
     store.ledger.append(entry, outlook.forecast)

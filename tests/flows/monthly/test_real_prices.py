@@ -98,7 +98,7 @@ def test_two_years_with_a_revision_a_late_release_and_outages(
     assert (record.origins, record.n) == (21, len(live))
     assert record.mape == pytest.approx(100 * errors.mean())
 
-    episodes = workspace.store.episodes()
+    episodes = workspace.store.alerts.episodes()
     ours = [e for e in episodes if e.kind in ("large_revision", "overdue", "failed_run")]
     assert [(e.kind, str(e.opened), str(e.cleared)) for e in ours] == [
         ("large_revision", "2020-07-19", "2020-09-19"),
