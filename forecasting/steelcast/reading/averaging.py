@@ -79,7 +79,7 @@ def monthly_means(
         lines = Purchases.of(name, table, dates.days, column, quantities)
         is_log = declared or bool(quantity and words.mentions(name, words.PRICES | words.TOTALS))
         if is_log and name != quantity:
-            lines = per_unit(lines, options, notices)
+            lines = per_unit(lines, labels.kinds, options, notices)
         paid = bool(options.weight) or (is_log and not lines.has_a_sign)
         if not options.weight:
             returned = (lines.quantities < 0) & paid

@@ -1,6 +1,7 @@
 """Keeping different series, grades, currencies and units out of one average."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -84,11 +85,16 @@ class Labels:
         varying = {n: one for n, one in codes.items() if n not in asked and np.ptp(one)}
         return cls(table, varying, {position: codes[position] for position in asked})
 
-    @property
+    @cached_property
     def mixed(self) -> Ints:
         """A code for each row, equal where the labels that are mixed on purpose agree."""
-        columns = [np.zeros(len(self.table.body.cells), np.int64), *self.on_purpose.values()]
-        return np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1]
+        return self._together(list(self.on_purpose.values()))
+
+    @cached_property
+    def kinds(self) -> Ints:
+        """The same for all labels that recur, unlike an invoice's number."""
+        recurring = [codes for codes in self.varying.values() if 4 * codes.max() < len(codes)]
+        return self._together([self.mixed, *recurring])
 
     def refuse_unlike(self, lines: Purchases, is_log: bool, options: ReadOptions) -> None:
         """Raise if the prices are in several currencies or units, or differ with a label."""
@@ -134,6 +140,12 @@ class Labels:
         names = [self.table.name(n) for n, codes in self.on_purpose.items() if np.ptp(codes)]
         template = "The averages mix rows of every {columns}, and move with that mix."
         return [Notice("mixed", template, columns=names)] if names else []
+
+    def _together(self, columns: list[Ints]) -> Ints:
+        joint = np.zeros(len(self.table.body.cells), np.int64)
+        for codes in columns:
+            joint = pd.factorize(joint * (len(codes) + 1) + codes + 1)[0]
+        return joint
 
     def _is_converted(self, name: str, position: int, rows: Ints) -> bool:
         """`Price (EUR)` is in euros, whatever a column says of the invoice's currency."""

@@ -59,9 +59,12 @@ class Purchases:
         return pd.Series(cost / np.bincount(month, self.quantities), months, dtype=float)
 
 
-def per_unit(lines: Purchases, options: ReadOptions, notices: list[str]) -> Purchases:
-    """The lines with a price for one unit. Invoice totals are divided if asked, or refused."""
-    grows = _grows_with_quantity(lines)
+def per_unit(lines: Purchases, kinds: Ints, options: ReadOptions, notices: list[str]) -> Purchases:
+    """The lines with a price for one unit. Invoice totals are divided if asked, or refused.
+
+    `kinds` has a code for each row of the table, equal where rows have the same labels.
+    """
+    grows = _grows_with_quantity(lines, kinds)
     if options.totals and grows is not False:
         template = "Divided '{subject}' by '{weight}', for a price per unit."
         notices.append(Notice("divided", template, "routine", lines.name, weight=options.weight))
@@ -135,10 +138,12 @@ def _named_as_total(name: str) -> bool:
     )
 
 
-def _grows_with_quantity(lines: Purchases) -> bool | None:
+def _grows_with_quantity(lines: Purchases, kinds: Ints) -> bool | None:
     """Whether twice the quantity shows twice the figure. None if the rows do not tell."""
     lines = lines.take((lines.prices > 0) & (lines.quantities > 0))
-    figure, quantity = np.diff(np.log(lines.prices)), np.diff(np.log(lines.quantities))
+    # A dear grade may happen to come in large lots, so each row is compared with its own kind.
+    logs = pd.DataFrame(np.log(np.c_[lines.prices, lines.quantities]))
+    figure, quantity = logs.groupby(kinds[lines.rows]).diff().to_numpy().T
     telling = np.abs(quantity) > _OTHER_QUANTITY
     if telling.sum() < _FEWEST_COMPARED:
         return None
