@@ -24,6 +24,7 @@ class ReadingKeywords(TypedDict, total=False):
     date_column: str
     date_order: DateOrder
     fiscal_start: int
+    fiscal_named_by_end: bool
     hidden_rows: Literal["read", "skip"]
     weight: str
     average: bool

@@ -31,6 +31,9 @@ class ReadOptions(Section):
     fiscal_start: int | None = Field(
         None, ge=1, le=12, description="The calendar month that the table's periods count as 1."
     )
+    fiscal_named_by_end: bool = Field(
+        False, description="A fiscal year bears the number of the year it ends in, not begins in."
+    )
     hidden_rows: Literal["read", "skip"] | None = Field(
         None, description="What to do with a sheet's hidden rows: `read` or `skip`."
     )

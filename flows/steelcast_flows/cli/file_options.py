@@ -31,6 +31,9 @@ _ANY_TABLE = {
     "date_column": _option(str, "COL", "The column that holds the dates."),
     "date_order": _option(str, "dmy|mdy|ymd", "The order of day, month and year."),
     "fiscal_start": _option(int, "MONTH", "The calendar month, 1 to 12, that is period 1."),
+    "fiscal_named_by_end": _flag(
+        "--fiscal-named-by-end", "A fiscal year is named for the year it ends in."
+    ),
     "hidden_rows": _option(str, "read|skip", "What to do with a sheet's hidden rows."),
 }
 _MONTHLY_TABLE = {

@@ -119,6 +119,8 @@ def with_written_measures(table: Table, columns: list[int], asked: Iterable[str]
 
 def _labels_in_figures(table: Table, position: int) -> bool:
     name = table.name(position)
+    if name == "unique_id":
+        return True
     if words.says_only(name, words.GOODS | words.CODES):
         return words.mentions(name, words.GOODS)
     # SAP gives each price for 1, 100 or 1,000 of the unit.

@@ -25,7 +25,7 @@ from steelcast_schemas.reading import ReadOptions
 _COUNTER_NAMES = {"", "#", "no", "nr", "n", "t", "i", "id", "index", "row", "obs", "step", "sira"}
 _COUNTER_NAMES |= {"sirano", "unnamed:0"}
 _FREQUENCIES = {A_MONTH: "monthly", A_QUARTER: "quarterly", A_YEAR: "yearly"}
-_VALUE_NAMES = ("obsvalue", "value", "observationvalue", "deger")
+_VALUE_NAMES = ("obsvalue", "value", "observationvalue", "deger", "y")
 _PRICE_NAMES = ("price", "fiyat", "preis", "prix", "precio")
 _CLOSE_NAMES = ("close", "close*", "close/last", "last", "settle")
 _LOCAL_CLOSE_NAMES = ("simdi", "son", "zuletzt", "ultimo", "dernier")

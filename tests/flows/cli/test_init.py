@@ -101,7 +101,7 @@ def test_the_workspace_follows_edits_and_moves_with_a_file_inside_it(tmp_path, p
     settings = settings_of(folder)
     assert len(settings.targets) == 5 and "scrap" not in settings.targets
     fetched = fetch_all(settings.series, settings.services, folder=folder)
-    assert sorted(one.observations["value"].iloc[-1] for one in fetched.values()) == [*range(1, 7)]
+    assert sorted(one.values.iloc[-1] for one in fetched.values()) == [*range(1, 7)]
 
 
 def test_options_for_reading_and_a_stated_unit_are_recorded(tmp_path):
