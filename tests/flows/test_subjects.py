@@ -94,6 +94,9 @@ def test_a_typo_is_warned_of_wherever_the_forecast_goes(desk):
     assert "2024-06" in warning
     assert html.parse("page.html").find(".//main")[0].text_content().strip() == warning
     assert load_workbook("book.xlsx").active["H2"].value == warning
+    for command in ("budget", "scenario", "backtest"):
+        run(command, *ON_FILE, "--out", "book.xlsx")
+        assert load_workbook("book.xlsx").active["A1"].value == warning
 
     for prices in (typo, PriceFile("prices.csv")):
         with pytest.warns(SteelcastWarning) as raised:
@@ -112,6 +115,20 @@ def test_an_outlook_keeps_its_workspaces_labels_and_its_secrets(desk, tmp_path):
     assert steelcast_flows.plot(outlook).axes[0].lines[0].get_ydata()[-1] == pytest.approx(100)
     with pytest.raises(SteelcastError, match="only rename"):
         outlook.budget("next-quarter", money=Money(unit="USD/t"))
+    with pytest.raises(SteelcastError, match="hide_prices"):
+        run("study", "--workspace", "ws", "--report", "study.html")
+
+
+def test_a_workspace_takes_other_drivers_and_dates_what_it_saw_arrive(desk):
+    desk.publish("2024-07")
+    desk.ingest("2024-08-20")
+    outlook = steelcast.fit(desk.workspace, drivers=[])
+    (note,) = outlook.labels.series
+    assert (note.name, str(note.last_month), str(note.released)) == (
+        "steel",
+        "2024-07",
+        "2024-08-20",
+    )
 
 
 def test_a_heading_names_the_unit_and_no_option_renames_it(desk):

@@ -32,7 +32,7 @@ def backtest(out: Out = None, report: Report = None, *, asked: "Asked") -> None:
     say(f"\n{evaluation.skill.sentence}")
     asked.tell((*result.notices, *asked.own_context.cautions))
     if out:
-        write_table(asked.with_banner(result.table), out)
+        write_table(asked.with_banner(result.table), out, result.notices)
     if report:
         from steelcast_flows.report.backtest_page import write_backtest_report
 

@@ -60,7 +60,8 @@ def budget(
     asked.tell(result.notices)
     if out:
         tables = {"budget": result.summary, "months": result.months}
-        for path in write_tables({name: asked.labelled(t) for name, t in tables.items()}, out):
+        labelled = {name: asked.labelled(table) for name, table in tables.items()}
+        for path in write_tables(labelled, out, result.notices):
             say(f"Wrote {path}")
 
 

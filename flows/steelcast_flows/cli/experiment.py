@@ -56,7 +56,7 @@ def experiment(
     say(f"\n{result.conclusion}")
     notice(*result.notices)
     if out:
-        write_table(asked.with_banner(result.summary), out)
+        write_table(asked.with_banner(result.summary), out, result.notices)
         say(f"Wrote {out}")
     if asked.workspace:
         from steelcast_flows.tracking.experiment import log_experiment

@@ -14,7 +14,7 @@ _MOST_IN_FULL = 3
 def show_summary(summary: RunSummary, out: Path | None) -> None:
     _print_summary(summary)
     if out:
-        write_table(summary.workspace.labelled(summary.forecasts), out)
+        write_table(summary.workspace.labelled(summary.forecasts), out, summary.notices)
 
 
 def _print_summary(summary: RunSummary) -> None:

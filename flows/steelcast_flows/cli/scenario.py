@@ -65,5 +65,5 @@ def scenario(
     if not scenarios:
         say("No scenario was given. Add one with --what-if or --path.")
     if out:
-        write_table(asked.labelled(table), out)
+        write_table(asked.labelled(table), out, result.notices)
         say(f"Wrote {out}")

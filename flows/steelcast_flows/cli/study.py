@@ -80,6 +80,10 @@ def study(
     from steelcast_flows.export.terminal import notice, say
     from steelcast_flows.report.study_output import print_study, write_study
 
+    if report and asked.context.indexed:
+        raise SteelcastError(
+            "The target has hide_prices, and a study's page shows prices. Leave out --report."
+        )
     transfer = {
         **_parse_order(order),
         "constant": constant,

@@ -1,7 +1,7 @@
 """Tables written as CSV or, when the name ends in .xlsx, as a workbook."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from steelcast.reading.formulas import escape
 from steelcast_flows.export.atomic import write_text
 from steelcast_flows.export.layout import flattened
+from steelcast_schemas.digest import Digest
 from steelcast_schemas.errors import SteelcastError
 
 # A file of such a name would be taken for something that a CSV table is not.
@@ -27,21 +28,28 @@ def check_table_name(path: Path) -> None:
         )
 
 
-def write_table(frame: pd.DataFrame, path: Path) -> None:
+def write_table(frame: pd.DataFrame, path: Path, notices: Iterable[str] = ()) -> None:
     """Write one table atomically. A named index becomes its first columns."""
-    write_tables({path.stem: frame}, path)
+    write_tables({path.stem: frame}, path, notices)
 
 
-def write_tables(frames: Mapping[str, pd.DataFrame], path: Path) -> list[Path]:
-    """Write a sheet for each table, or CSV files: the first at `path`, the others beside it."""
+def write_tables(
+    frames: Mapping[str, pd.DataFrame], path: Path, notices: Iterable[str] = ()
+) -> list[Path]:
+    """Write a sheet for each table, or CSV files: the first at `path`, the others beside it.
+
+    If any of the `notices` are serious, a workbook opens at a last sheet that lists them.
+    """
     check_table_name(path)
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
-        from steelcast_flows.export.workbook import add_table, new_workbook
+        from steelcast_flows.export.workbook import add_lines, add_table, new_workbook
 
         with new_workbook(path) as book:
             for name, frame in frames.items():
                 add_table(book, name, frame)
+            if serious := Digest.of(notices).serious:
+                add_lines(book, "Warnings", [f"Warning: {one}" for one in serious]).activate()
         return [path]
     labels = [re.sub(r"\W+", "_", name) for name in frames]
     paths = [path, *(path.with_stem(f"{path.stem}_{label}") for label in labels[1:])]

@@ -1,7 +1,7 @@
 """Formatted workbooks, with real dates and numbers, in which text is never a formula."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from io import BytesIO
@@ -15,6 +15,8 @@ from steelcast_flows.export.atomic import write_bytes
 from steelcast_flows.export.layout import flattened, readable_decimals
 from steelcast_schemas.errors import SteelcastError
 
+PROSE_WIDTH = 100
+WRAPPED = {"text_wrap": True, "valign": "top"}
 _LONGEST_SHEET_NAME = 31
 _WIDEST_COLUMN = 60
 _HEADER_STYLE = {"bold": True, "bottom": 1, "bg_color": "#E8EDF2"}
@@ -56,6 +58,16 @@ def add_table(book: Workbook, name: str, frame: pd.DataFrame) -> Worksheet:
             sheet.write(row + 1, position, value, style)
         sheet.set_column(position, position, min(max(width, len(str(title))) + 3, _WIDEST_COLUMN))
     sheet.freeze_panes(1, 0)
+    return sheet
+
+
+def add_lines(book: Workbook, name: str, lines: Iterable[str]) -> Worksheet:
+    """Add a sheet of prose, with a row for each line."""
+    sheet = book.add_worksheet(_sheet_name(book, name))
+    sheet.set_column(0, 0, PROSE_WIDTH, book.add_format(WRAPPED))
+    for row, line in enumerate(lines):
+        sheet.write_string(row, 0, line)
+        sheet.set_row(row, 15 * (1 + len(line) // PROSE_WIDTH) + 3)
     return sheet
 
 

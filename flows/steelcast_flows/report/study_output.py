@@ -34,7 +34,7 @@ def write_study(study: Study, out: Path | None, report: Path | None, label: str 
         tables = {**study.tables, "series": study.series}
         if label:
             tables = {name: table.assign(label=label) for name, table in tables.items()}
-        written += write_tables(tables, out)
+        written += write_tables(tables, out, study.notices)
     if report:
         from steelcast_flows.report.study_page import render_study
 

@@ -11,7 +11,7 @@ from xlsxwriter.worksheet import Worksheet
 from steelcast.decisions.averages import calendar_averages
 from steelcast.decisions.money import Money, in_money
 from steelcast.outlook import Outlook
-from steelcast_flows.export.workbook import add_table, new_workbook
+from steelcast_flows.export.workbook import PROSE_WIDTH, WRAPPED, add_lines, add_table, new_workbook
 from steelcast_flows.report import headline
 from steelcast_flows.report.context import ReportContext, context_for
 from steelcast_flows.report.view import View
@@ -46,10 +46,8 @@ _LINES = {
 }
 # The chart and the words above it span this many columns of the default 64 pixels.
 _CHART_COLUMNS = 11
-_NOTE_WIDTH = 100
 _MOST_WARNINGS = 3
-_WRAPPED = {"text_wrap": True, "valign": "top"}
-_WARNING = {**_WRAPPED, "bold": True, "font_color": "#8a1c0c", "bg_color": "#fdecea"}
+_WARNING = {**WRAPPED, "bold": True, "font_color": "#8a1c0c", "bg_color": "#fdecea"}
 
 
 def write_workbook(
@@ -74,7 +72,7 @@ def write_workbook(
         front = add_table(book, "Outlook", _headed(view.forecast, _PRICES).rename_axis("Month"))
         add_table(book, "Averages", _headed(averages, _AVERAGES))
         add_table(book, "Backtest", _headed(scores, _SCORES))
-        _add_notes(book, _notes(view, notices))
+        add_lines(book, "Notes", _notes(view, notices))
         _add_headline(book, front, view, notices, _chart(book, view))
         front.activate()
         for sheet in book.worksheets():
@@ -133,20 +131,12 @@ def _add_headline(
         warnings.append(f"Read with care: the Notes sheet has more warnings or alerts ({more}).")
     row, right = 1, left + _CHART_COLUMNS - 1
     words = f"{headline.direction(view)} {view.skill.sentence}"
-    for text, style in (*((warning, _WARNING) for warning in warnings), (words, _WRAPPED)):
-        last = row + 1 + len(text) // _NOTE_WIDTH
+    for text, style in (*((warning, _WARNING) for warning in warnings), (words, WRAPPED)):
+        last = row + 1 + len(text) // PROSE_WIDTH
         sheet.merge_range(row, left, last, right, text, book.add_format(style))
         row = last + 1
     sheet.insert_chart(row, left, chart)
     sheet.hide_gridlines(2)
-
-
-def _add_notes(book: Workbook, notes: list[str]) -> None:
-    sheet = book.add_worksheet("Notes")
-    sheet.set_column(0, 0, _NOTE_WIDTH, book.add_format(_WRAPPED))
-    for row, note in enumerate(notes):
-        sheet.write_string(row, 0, note)
-        sheet.set_row(row, 15 * (1 + len(note) // _NOTE_WIDTH) + 3)
 
 
 def _notes(view: View, notices: Digest) -> list[str]:

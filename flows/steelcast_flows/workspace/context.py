@@ -56,13 +56,16 @@ def alerts_of(workspace: Folder, target: str) -> list[Episode]:
 def _series_notes(
     workspace: Folder, inputs: ArchiveInputs, unfetched: Collection[str]
 ) -> Iterator[SeriesNote]:
+    # The user's own files are dated afresh for a forecast. Here their real dates are wanted.
+    recipe = workspace.recipe(inputs.target).as_recorded()
+    recorded = recipe.inputs(workspace.store.archive.read(recipe.archived), inputs.as_of).visible()
     blocks, visible = workspace.settings.series, inputs.visible()
     for name in (inputs.target, *inputs.drivers):
         series = workspace.settings.targets[name].series if name == inputs.target else name
         if series not in blocks:  # An earlier forecast's driver, since removed from the settings.
             continue
-        rows = visible[visible["series"] == name]
-        last = max(standing(rows).index, default=None)
+        last = max(standing(visible[visible["series"] == name]).index, default=None)
+        rows = recorded[recorded["series"] == name]
         # An assumed date is not shown as if it were a release.
         dated = rows.loc[(rows["period"] == last) & ~rows["assumed"], "known_at"]
         stale = any(source in unfetched for source in with_inputs([series], blocks))

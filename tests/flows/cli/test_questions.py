@@ -60,6 +60,12 @@ def test_unclear_tonnes_are_refused(folder, typed):
         read_tonnes(typed)
 
 
+def test_advice_about_an_option_is_not_left_standing_for_a_plan(folder):
+    (folder / "plan.csv").write_text("month,tonnes\n2024-07,ten\n2024-08,20\n2024-09,30\n")
+    with pytest.raises(SteelcastError, match=r"change plan\.csv itself"):
+        read_tonnes("plan.csv")
+
+
 def test_weekly_tonnes_are_refused_rather_than_averaged(folder):
     weeks = pd.date_range("2024-07-01", periods=13, freq="7D", name="week")
     pd.DataFrame({"tonnes": 100}, index=weeks).to_csv("plan.csv")
