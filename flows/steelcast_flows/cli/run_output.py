@@ -47,7 +47,7 @@ def _print_a_line_each(summary: RunSummary) -> None:
             "target": shown.target,
             "origin": shown.origin,
             **published(shown.forecast).iloc[-1][["month", "forecast", "lo80", "hi80"]],
-            "unit": summary.workspace.unit(shown.target),
+            "unit": shown.unit,
             "state": shown.news.split(":")[0].split(".")[0],
         }
         for shown in summary.shown

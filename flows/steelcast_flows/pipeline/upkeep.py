@@ -1,7 +1,6 @@
 """Keeping the ledger true to the archive, and MLflow and the overview true to the ledger."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import pandas as pd
 
@@ -77,15 +76,12 @@ def publish_overview(run: Run) -> None:
     from steelcast_flows.report.overview import summarize_table, write_overview
 
     rows = [
-        replace(
-            summarize_table(
-                ledger.forecast(entry),
-                entry.price_series(),
-                ledger.forecast(entry),
-                ledger_context(run, entry, alerts_of(workspace, target)),
-                f"{target}/{entry.origin}/report.html",
-            ),
-            verdict=entry.verdict or entry.skill,
+        summarize_table(
+            ledger.forecast(entry),
+            entry.price_series(),
+            entry.verdict or entry.skill,
+            ledger_context(run, entry, alerts_of(workspace, target)),
+            f"{target}/{entry.origin}/report.html",
         )
         for target in workspace.targets
         for entry in ledger.standing(target)[-1:]

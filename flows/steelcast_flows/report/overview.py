@@ -37,17 +37,16 @@ class TargetSummary:
 def summarize_table(
     forecast: pd.DataFrame,
     prices: pd.Series,
-    backtest: pd.DataFrame,
+    verdict: str,
     context: ReportContext,
     link: str,
 ) -> TargetSummary:
-    """From a target's stored tables. `link` is the path of its report from the overview.
+    """From an issued forecast. `link` is the path of its report from the overview.
 
     The forecast's notices are those of the `context`.
     """
     origin = forecast["origin"].iloc[0]
-    table = pd.concat([backtest[backtest["origin"] < origin], forecast], ignore_index=True)
-    view = View.of(table, prices.loc[:origin], context)
+    view = View.of(forecast, prices.loc[:origin], context)
     last = view.forecast.iloc[-1]
     return TargetSummary(
         target=view.target,
@@ -62,7 +61,7 @@ def summarize_table(
         change=percent(percent_change(last["forecast"], view.latest), signed=True),
         likely=view.span(last["lo80"], last["hi80"]),
         revised=percent(headline.revised_by(view), signed=True),
-        verdict=view.skill.label,
+        verdict=verdict,
         alerts=view.alerts,
         warnings=view.notes(()).serious,
     )

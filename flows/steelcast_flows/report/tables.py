@@ -58,7 +58,9 @@ def sources(view: View, outlook: Outlook) -> pd.DataFrame:
     rows = [
         {
             "Series": note.name,
-            "Source": f"{note.title} ({note.source})" if note.title else note.source,
+            "Source": f"{note.title} ({note.source})"
+            if note.title not in ("", note.name)
+            else note.source,
             "Last value": month_name(note.last_month) if note.last_month else "",
             "Known since": day_name(note.released) if note.released else "",
             "Note": " ".join(view.context.digest(filter(None, [note.note])).all),

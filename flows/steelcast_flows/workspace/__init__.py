@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from steelcast.outlook import Outlook
     from steelcast.request import Request
     from steelcast.subject import Subject
-    from steelcast_flows.report.context import ReportContext
 
 __all__ = ["Workspace"]
 
@@ -32,8 +31,3 @@ class Workspace(Folder):
         from steelcast.request import Request
 
         return self.subject(Request(target)).outlook(horizon, progress)
-
-    def report_context(self, target: str) -> "ReportContext":
-        from steelcast_flows.workspace.context import report_context
-
-        return report_context(self, self.inputs(target))

@@ -22,9 +22,8 @@ def report_context(
     workspace: Folder,
     inputs: ArchiveInputs,
     unfetched: Collection[str] = (),
-    ignored: Collection[str] = (),
 ) -> ReportContext:
-    """`unfetched` series are marked as such; alerts of the `ignored` kinds are left out."""
+    """`unfetched` series are marked as such."""
     target, record = inputs.target, LiveRecord(workspace, inputs)
     return ReportContext(
         label=workspace.label(target),
@@ -35,9 +34,7 @@ def report_context(
         previous=record.previous(),
         live=record.table(),
         series=list(_series_notes(workspace, inputs, unfetched)),
-        alerts=[
-            summary(alert) for alert in alerts_of(workspace, target) if alert.kind not in ignored
-        ],
+        alerts=list(map(summary, alerts_of(workspace, target))),
         notices=record.caveats(),
         revised_data=bool(inputs.visible()["assumed"].any()),
     )
@@ -48,7 +45,7 @@ def alerts_of(workspace: Folder, target: str) -> list[Episode]:
     series = workspace.recipe(target).archived
     return [
         episode
-        for episode in open_episodes(workspace.store.about(target, *series))
+        for episode in open_episodes(workspace.store.alerts.about(target, *series))
         if episode.target == target or (not episode.target and episode.subject in series)
     ]
 
@@ -75,5 +72,5 @@ def _series_notes(
             last,
             pd.Timestamp(dated.min()).date() if len(dated) else None,
             _UNFETCHED if stale else "",
-            title=blocks[series].title,
+            title=blocks[series].title or (workspace.title(name) if name == inputs.target else ""),
         )

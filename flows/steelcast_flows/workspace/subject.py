@@ -73,7 +73,7 @@ def subject_of(folder: Folder, request: Request) -> Subject:
 
 def _last_issued(folder: Folder, target: str) -> pd.DataFrame | None:
     ledger = folder.store.ledger
-    if not (entries := ledger.entries(target)):
+    if not (entries := ledger.standing(target)):
         return None
     table = ledger.forecast(entries[-1])
     table.attrs["notices"] = tuple(entries[-1].notices)

@@ -94,7 +94,7 @@ def test_it_shows_in_a_sandboxed_frame_as_in_mlflows_artifact_view(browser, repo
 
 def test_the_overview_leads_to_a_report_on_a_phone(browser, report):
     outlook = simulated_outlook()
-    tables = (outlook.forecast, outlook.prices, outlook.backtest.table)
+    tables = (outlook.forecast, outlook.prices, outlook.skill.label)
     row = summarize_table(*tables, workspace_context(outlook), report.name)
     overview = report.with_name("index.html")
     overview.write_text(render_overview([row, row]), encoding="utf-8")

@@ -236,7 +236,7 @@ def test_the_overview_links_each_target_and_names_each_failure(outlook):
     context = workspace_context(outlook, series=[SeriesNote("steel", title=HOSTILE)], indexed=True)
     late = Notice("late", "scrap is two months late.")
     context = replace(context, alerts=[late], notices=[slip(900.0)])
-    tables = (outlook.forecast, outlook.prices, outlook.backtest.table)
+    tables = (outlook.forecast, outlook.prices, outlook.skill.label)
     row = summarize_table(*tables, context, "a #1/2024-05/report.html")
     page = render_overview([row], {"pipe": slip(812.0)}, ReportContext(indexed=True))
     assert html.fromstring(page).xpath("//a/@href") == ["./a%20%231/2024-05/report.html"]
