@@ -7,15 +7,13 @@ from contextlib import ExitStack, contextmanager
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from steelcast_flows.pipeline.failure import alerting, checked_run, is_workspace
 from steelcast_flows.pipeline.run import Run
+from steelcast_flows.pipeline.summary import RunFailed, RunSummary
 from steelcast_flows.runtime.environment import variables
 from steelcast_flows.runtime.server import prefect_server
-
-if TYPE_CHECKING:
-    from steelcast_flows.pipeline.summary import RunSummary
 
 # Imported while the embedded server starts, which takes about as long.
 _SLOW_IMPORTS = ("steelcast_flows.monthly", "steelcast_flows.tracking.database")
@@ -30,7 +28,7 @@ def run(
     dry_run: bool = False,
     accept: Sequence[str] = (),
     targets: Sequence[str] = (),
-) -> "RunSummary":
+) -> RunSummary:
     """Do what `steelcast run` does. If a target fails, `RunFailed` holds the others' summary."""
     request: dict[str, Any] = {
         "workspace": str(workspace),
@@ -55,7 +53,10 @@ def run(
         from steelcast_flows.monthly import monthly
 
         request["as_of"] = as_of and checked.as_of
-        return cast("RunSummary", monthly(**request))
+        try:
+            return cast(RunSummary, monthly(**request))
+        except RunFailed as failure:  # The caller may see the prices that Prefect may not.
+            raise RunFailed(failure.summary) from None
 
 
 @contextmanager

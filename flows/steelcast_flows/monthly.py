@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
+from logging import INFO, WARNING
 from typing import ParamSpec, TypeVar
 
 from steelcast_flows.runtime.environment import prepare
@@ -9,13 +10,13 @@ from steelcast_flows.runtime.environment import prepare
 prepare()  # Before Prefect is imported, which is when it reads its settings.
 
 # ruff: noqa: E402
-from prefect import Task, flow
+from prefect import Task, flow, get_run_logger
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
 from steelcast_flows.pipeline.failure import checked_run
 from steelcast_flows.pipeline.steps import run_steps
-from steelcast_flows.pipeline.summary import RunSummary
+from steelcast_flows.pipeline.summary import RunFailed, RunSummary
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -30,6 +31,9 @@ def _task(function: Callable[P, R], name: str, of: str = "") -> Callable[P, R]:
 
 
 def _announce(summary: RunSummary) -> None:
+    shareable = summary.without_hidden_prices()
+    for notice in (*shareable.notices, *shareable.alerts):
+        get_run_logger().log(INFO if notice.severity == "routine" else WARNING, str(notice))
     create_markdown_artifact(summary.markdown(), key="steelcast-forecast", description="Forecast")
 
 
@@ -45,4 +49,7 @@ def monthly(
 ) -> RunSummary:
     """Take in what is new, and issue a forecast for each target that has a new month."""
     run = checked_run(workspace, as_of, from_files, reissue, dry_run, accept, targets)
-    return run_steps(run, _task, _announce)
+    try:
+        return run_steps(run, _task, _announce)
+    except RunFailed as failure:  # Prefect's UI shows the message.
+        raise RunFailed(failure.summary, shareable=True) from None

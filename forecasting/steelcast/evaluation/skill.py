@@ -90,7 +90,7 @@ class Skill:
     p_value: float
     origins: int
     """How many forecasts have run their whole course."""
-    verdict: str
+    verdict: Verdict
     sentence: str
 
     @property
@@ -120,7 +120,7 @@ def skill(table: pd.DataFrame, model: str = PUBLISHED) -> Skill:
     shared = errors.by_model.notna().all(axis="columns").to_numpy()
     if not shared.any():
         sentence = "It is too early to tell how good the forecast is: no outcome is known yet."
-        return Skill(NAIVE[0], np.nan, np.nan, 0, "too_early", sentence)
+        return Skill(NAIVE[0], np.nan, np.nan, 0, "too early", sentence)
     benchmark = str(errors.by_model.loc[shared, list(NAIVE)].mean().idxmin())
     ratio, test, _ = errors.test(model, benchmark)
     latest_outcome = (errors.origins + errors.horizons)[shared].max()
@@ -129,9 +129,7 @@ def skill(table: pd.DataFrame, model: str = PUBLISHED) -> Skill:
     slight = test.hln < 0 and not ratio < _SMALLER
     judged = verdict(ratio, test.hln, np.nan if slight else test.hln_p, origins)
     sentence = _sentence(judged, ratio, origins, _IN_WORDS[benchmark])
-    old = "better" if judged == "better" else "unproven" if ratio < _SMALLER else "not_better"
-    old = "too_early" if origins < FEWEST_ORIGINS else old
-    return Skill(benchmark, ratio, test.hln_p, origins, old, sentence)
+    return Skill(benchmark, ratio, test.hln_p, origins, judged, sentence)
 
 
 def _sentence(judged: Verdict, ratio: float, origins: int, naive: str) -> str:

@@ -32,11 +32,11 @@ def test_accuracy_against_a_worked_example():
     ("origins", "combined", "drift", "verdict"),
     [
         (60, [4, 6], 12, "better"),
-        (23, [4, 6], 12, "too_early"),
-        (60, [0, 19], 12, "unproven"),
-        (60, [9, 12], 12, "not_better"),
+        (23, [4, 6], 12, "too early"),
+        (60, [0, 19], 12, "no clear difference"),
+        (60, [9, 12], 12, "worse"),
         # Beating no change under inflation is not skill.
-        (60, [4, 6], 3, "not_better"),
+        (60, [4, 6], 3, "worse"),
     ],
 )
 def test_the_verdict_does_not_flatter(origins, combined, drift, verdict):
