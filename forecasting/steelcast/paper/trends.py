@@ -74,7 +74,7 @@ class Trends:
         """Blanks before and after a column's values are cut, and those between are interpolated."""
         check_options(initial, season, variance)
         names, series, refusals = [], [], []
-        notices = [*map(Notice.of, read.notices), *_slips(read.table)]
+        notices = [*read.notices, *_slips(read.table)]
         for name, column in _in_calendar_order(read.table).items():
             values = column.to_numpy(dtype=float, na_value=np.nan)
             known = np.flatnonzero(~np.isnan(values))

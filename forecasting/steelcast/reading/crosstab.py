@@ -1,18 +1,21 @@
 """Tables with years down and months across, unfolded to one row for each month."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
-from steelcast.reading.date_columns import DateColumn
+from steelcast.reading import words
+from steelcast.reading.date_columns import FISCAL, DateColumn
 from steelcast.reading.dates import part_of_year, year_of
 from steelcast.reading.headers import Heading, numbered_apart
 from steelcast.reading.numbers import is_number
 from steelcast.reading.sheet import Cells, Sheet, quoted, text_of
 from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Quoted
 
-_HEADER_WITHIN, _WIDEST = 60, 60
+_HEADER_WITHIN, _WIDEST, _TALLEST_STACK = 60, 60, 1000
 
 
 @dataclass
@@ -36,7 +39,6 @@ def unfold(sheet: Sheet) -> Table | None:
     if not (blocks := _blocks(replace(sheet, cells=cells))):
         return None
     first = blocks[0]
-    _refuse_fiscal_years(first, sheet)
     # Other columns on the left, such as a product, stay available to --where.
     rows = list(first.years)
     labels = [n for n in range(min(first.parts)) if not any(map(year_of, cells[rows, n]))]
@@ -46,9 +48,9 @@ def unfold(sheet: Sheet) -> Table | None:
         for row, year in block.years.items():
             # A label is often written only beside its first year.
             label = np.where(cells[row, labels] != "", cells[row, labels], label)
-            for position, part in block.parts.items():
+            for position in block.parts:
                 values = [cells[row, position] if n == number else "" for n in range(len(blocks))]
-                unfolded.append([*values, *label, f"{year} {part}"])
+                unfolded.append([*values, *label, cells[block.header, position], str(year)])
                 lines.append(sheet.lines[row])
     titles = [(block.title or ["value"])[-1] if len(blocks) > 1 else "value" for block in blocks]
     headings = [Heading(title, (*b.title, title)) for title, b in zip(titles, blocks, strict=True)]
@@ -56,9 +58,38 @@ def unfold(sheet: Sheet) -> Table | None:
     body = replace(
         sheet, cells=np.array(unfolded, dtype=object), lines=np.array(lines), widths=None
     )
+    corner = " ".join(map(text_of, cells[first.header, : min(first.parts)]))
+    year_name = "fiscal year" if words.mentions(corner, FISCAL) else "year"
+    dates = DateColumn(len(headings), year=len(headings) + 1)
     return Table(
-        body, numbered_apart([*headings, Heading("month")]), [DateColumn(len(headings))], 0
+        body, numbered_apart([*headings, Heading("month"), Heading(year_name)]), [dates], 0
     )
+
+
+def years_down(sheet: Sheet) -> Sheet:
+    """A sheet with years across, turned. Grids under one another stay so, each with its title."""
+    cells = sheet.cells
+    tops = [n for n, row in enumerate(cells[:_TALLEST_STACK]) if _heads_years(row)]
+    if len(tops) < 2:
+        return sheet.transposed()
+    grids = [cells[top:end] for top, end in pairwise([*tops, len(cells)])]
+    height = cells.shape[1] + 1
+    turned = np.full((height * len(grids), max(map(len, grids))), "", dtype=object)
+    for number, (top, grid) in enumerate(zip(tops, grids, strict=True)):
+        # A title stands in the grid's corner, or alone above it.
+        above = [cell for cell in cells[top - 1] if cell != ""] if top else []
+        corner = [cell for cell in grid[0] if cell != "" and not year_of(cell)]
+        titles = above if len(above) == 1 else corner
+        turned[number * height, 0] = titles[0] if titles else f"grid {number + 1}"
+        turned[number * height + 1 : (number + 1) * height, : len(grid)] = grid.T
+    lines = np.tile(np.arange(height), len(grids))
+    return replace(sheet, cells=turned, lines=lines, widths=None, across=True)
+
+
+def _heads_years(row: Cells) -> bool:
+    years = [year_of(cell) or 0 for cell in row[:_WIDEST] if is_number(cell)]
+    in_turn = all(years) and set(np.abs(np.diff(years))) == {1}
+    return in_turn and not any(map(part_of_year, row[:_WIDEST]))
 
 
 def _with_year_column(cells: Cells) -> Cells:
@@ -75,15 +106,6 @@ def _with_year_column(cells: Cells) -> Cells:
         elif year and has_values:
             marked[row, 0] = year
     return marked if any(marked[:, 0]) else cells
-
-
-def _refuse_fiscal_years(block: _Block, sheet: Sheet) -> None:
-    steps = np.diff([int(part[1:]) for part in block.parts.values()])
-    if set(steps) == {1, -11}:
-        raise SteelcastError(
-            f"The months in {sheet.place(block.header)} run on past December, so each year spans "
-            "two calendar years. Lay them out from January, or give each month a dated row."
-        )
 
 
 def _parts_across(row: Cells) -> dict[int, str]:
@@ -118,10 +140,9 @@ def _blocks(sheet: Sheet) -> list[_Block]:
             title = []
         elif block and any(map(is_number, cells[list(block.parts)])):
             if any(text_of(cell)[:1].isdecimal() for cell in left) and block.years:
-                raise SteelcastError(
-                    f"{quoted(next(filter(None, left)))} in {sheet.place(row)} is not a year. "
-                    "Correct it."
-                )
+                cell, place = Quoted(quoted(next(filter(None, left)))), sheet.place(row)
+                template = "{cell} in {place} is not a year. Correct it."
+                raise SteelcastError(Notice("not_a_year", template, cell=cell, place=place))
         else:
             title += [" ".join(text_of(cell).split()) for cell in cells if cell != ""]
     return [block for block in blocks if block.years]

@@ -1,21 +1,28 @@
 """Which column dates a series, in a table that has more than one column of dates."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 
 from steelcast.reading import words
-from steelcast.reading.date_columns import DateColumn
-from steelcast.reading.date_order import read_dates
+from steelcast.reading.date_columns import FISCAL, DateColumn
+from steelcast.reading.date_order import possible_dates, read_dates
 from steelcast.reading.dates import Days
+from steelcast.reading.fiscal import may_be_fiscal, on_the_calendar
 from steelcast.reading.headers import find_column
+from steelcast.reading.numbers import holds_numbers
 from steelcast.reading.table import Table
+from steelcast.reading.time_zones import evenings_before, is_a_midnight
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
 
 # Dates of something other than the price: a payment, or the making of the export.
 _INCIDENTAL = frozenset({"due", "vade", "realtime", "update", "updated", "release", "vintage"})
+_DATE_COLUMN = Option("date_column")
 
 
 def date_columns_of(table: Table, options: ReadOptions) -> list[DateColumn]:
@@ -25,21 +32,47 @@ def date_columns_of(table: Table, options: ReadOptions) -> list[DateColumn]:
         position = find_column(options.date_column, table.headings)
         return [next((c for c in found if c.position == position), DateColumn(position))]
     if not found:
-        raise SteelcastError(
+        template = (
             "No column holds dates. Add one with calendar months such as 2024-01, "
-            "or point to it with --date-column, --header-row or --delimiter."
+            "or point to it with {column}, {row} or {delimiter}."
         )
-    return [c for c in found if not words.mentions(table.name(c.position), _INCIDENTAL)] or found
+        row, delimiter = Option("header_row"), Option("delimiter")
+        raise SteelcastError(
+            Notice("no_dates", template, column=_DATE_COLUMN, row=row, delimiter=delimiter)
+        )
+    return _of_the_prices(table)
 
 
 def date_column_for(
     position: int, table: Table, options: ReadOptions, notices: list[str]
 ) -> DateColumn:
     """The column that dates the values in `position`, if the table leaves no doubt."""
-    found = date_columns_of(table, options)
     starts = table_starts(table, options)
-    own = np.searchsorted(starts, position, side="right")
-    found = [c for c in found if np.searchsorted(starts, c.position, side="right") == own]
+
+    def beside(columns: list[DateColumn]) -> list[DateColumn]:
+        return [c for c in columns if bisect(starts, c.position) == bisect(starts, position)]
+
+    # Another table's dates say nothing of these values, even if the user names them.
+    found = beside(date_columns_of(table, options)) or beside(table.date_columns)
+    column = on_the_calendar(table, _likeliest(found, table, options, notices), options, notices)
+    cells = pd.unique(table.body.cells[:, column.position])
+    if (
+        any(map(is_a_midnight, cells[:5]))
+        and evenings_before(cells, possible_dates(cells)["ymd"]).any()
+    ):
+        template = "The times in '{subject}' are local midnights in UTC: each begins the next day."
+        notices.append(Notice("utc_midnights", template, subject=table.name(column.position)))
+    return column
+
+
+def _of_the_prices(table: Table) -> list[DateColumn]:
+    found = table.date_columns
+    return [c for c in found if not words.mentions(table.name(c.position), _INCIDENTAL)] or found
+
+
+def _likeliest(
+    found: list[DateColumn], table: Table, options: ReadOptions, notices: list[str]
+) -> DateColumn:
     if len(found) == 1:
         return found[0]
     best = max(_merit(table, column) for column in found)
@@ -52,28 +85,48 @@ def date_column_for(
             if np.array_equal(_months(table, column, options), months, equal_nan=True):
                 agreeing.append(column)
     if not set(likely) <= set(agreeing):
+        template = "The columns {columns} hold different dates. Choose one with {option}."
         raise SteelcastError(
-            f"The columns {_names(table, likely)} hold different dates. "
-            "Choose one with --date-column."
+            Notice("dates_differ", template, columns=_names(table, likely), option=_DATE_COLUMN)
         )
+    # The finest, but for periods that only their agreement shows to be months.
+    chosen = next((c for c in agreeing if not may_be_fiscal(table, c)), agreeing[0])
     if others := [column for column in found if column not in agreeing]:
         notices.append(
-            f"Dates are from {_names(table, agreeing[:1])}, not {_names(table, others)} "
-            "(see --date-column)."
+            Notice(
+                "dates_chosen",
+                "Dates are from {chosen}, not {others} (see {option}).",
+                chosen=_names(table, [chosen]),
+                others=_names(table, others),
+                option=_DATE_COLUMN,
+            )
         )
-    return agreeing[0]  # The finest.
+    return chosen
 
 
 def table_starts(table: Table, options: ReadOptions) -> list[int]:
     """Where further tables begin, when several stand side by side, each with its own dates."""
-    first, *later = sorted(min(column.positions) for column in date_columns_of(table, options))
-    title = table.headings[first].parts[-1:]
-    return [
-        position
-        for position in later
-        if (title and table.headings[position].parts[-1:] == title)
-        or not (table.headings[position - 1].parts or any(table.body.cells[:, position - 1]))
-    ]
+    columns = {*_of_the_prices(table), *date_columns_of(table, options)}
+    first, *later = sorted(min(column.positions) for column in columns)
+    cells, title = table.body.cells, table.headings[first].parts[-1:]
+
+    def same_rows(one: int, other: int) -> bool:
+        return np.array_equal(cells[:, one] == "", cells[:, other] == "")
+
+    def begins_one(position: int, end: int) -> bool:
+        if not any(holds_numbers(cells[:, n]) for n in table.other_columns if position < n < end):
+            return False
+        left = position - 1
+        has_its_own_length = (
+            same_rows(first, left) and same_rows(position, position + 1)
+        ) and not same_rows(first, position)
+        return (
+            bool(title and table.headings[position].parts[-1:] == title)
+            or not (table.headings[left].parts or any(cells[:, left]))
+            or (has_its_own_length and left != first and holds_numbers(cells[:, left]))
+        )
+
+    return [position for position in later if begins_one(position, cells.shape[1])]
 
 
 def _months(table: Table, column: DateColumn, options: ReadOptions) -> Days:
@@ -84,6 +137,8 @@ def _months(table: Table, column: DateColumn, options: ReadOptions) -> Days:
 
 def _merit(table: Table, column: DateColumn) -> int:
     """2 for a name such as `Date`, 1 for `Invoice date`, 0 for `Invoice no`."""
+    if any(words.mentions(table.name(position), FISCAL) for position in column.positions):
+        return -1
     parts = table.headings[column.position].parts
     # An ERP's year and period may be fiscal, so they do not outrank a date that disagrees.
     plain = words.MONTH if column.year is not None else words.CALENDAR - words.QUARTER - words.WEEK

@@ -13,16 +13,44 @@ from steelcast.reading.date_order import (
     possible_dates,
     usual_day_share,
 )
-from steelcast.reading.dates import is_date, part_of_year, readings, without_footnote, year_of
+from steelcast.reading.dates import (
+    A_DAY,
+    A_YEAR,
+    is_date,
+    part_of_year,
+    readings,
+    without_footnote,
+    year_of,
+)
 from steelcast.reading.numbers import is_missing, is_number
 from steelcast.reading.sheet import Cell, Cells, sample_of, text_of
 
 _SAMPLE_ROWS = 150
 _FIRST_COLUMNS, _LAST_COLUMNS = 60, 5
-_FISCAL = frozenset({"fiscal", "financial", "fy", "mali"})
+FISCAL = frozenset({"fisc", "geschaftsjahr", "gjahr", "gj", "fiscal", "financial", "fy", "mali"})
 _YEAR_AND_NUMBER = re.compile(r"^((?:19|20)\d\d)(?:[-/ ]|(?=\d\d))([0-5]?\d)$")
 _MOST_IN_A_YEAR = {"M": 12, "Q": 4, "W": 53}
 _WEEKS_IN_A_MONTH = 5
+
+
+@dataclass(frozen=True)
+class FiscalYear:
+    start: int
+    named_by_end: bool
+    counted: bool
+    """Whether the table counts periods from the year's start, or gives calendar months."""
+
+    def first_month(self, year: int) -> np.datetime64:
+        return np.datetime64(f"{year - self.named_by_end}-{self.start:02}")
+
+    def on_the_calendar(self, cell: Cell) -> Cell:
+        """A period's month, or the last month of a longer one."""
+        stamp = readings(cell)[2]
+        if not stamp or stamp.span in (A_DAY, A_YEAR):
+            return cell
+        gone = (stamp.first_day.month - (1 if self.counted else self.start)) % A_YEAR
+        last = self.first_month(stamp.first_day.year) + gone + stamp.span - 1
+        return str(last)
 
 
 @dataclass(frozen=True)
@@ -35,6 +63,7 @@ class DateColumn:
     day: int | None = None
     numbered: str = "M"
     """What a bare number in the column counts: M for months, Q for quarters, W for weeks."""
+    fiscal: FiscalYear | None = None
 
     @property
     def positions(self) -> list[int]:
@@ -42,6 +71,12 @@ class DateColumn:
 
     def cells_in(self, cells: Cells) -> Cells:
         """One cell for each row, holding its whole date."""
+        written = self._written(cells)
+        if self.fiscal is None:
+            return written
+        return np.fromiter(map(self.fiscal.on_the_calendar, written), dtype=object)
+
+    def _written(self, cells: Cells) -> Cells:
         own = cells[:, self.position]
         if self.year == self.position:
             return np.fromiter(_with_years_from_above(own), dtype=object)
@@ -150,7 +185,14 @@ def _holds_dates(cells: Cells) -> bool:
     heading, hits_in_order = run
     if len(hits_in_order) < 0.9 * sum(map(is_number, cells)):
         return False
-    if words.says_only(heading, words.CALENDAR) or words.mentions(heading, words.DATE - {"data"}):
+    if words.says_only(heading, words.CALENDAR | FISCAL) or words.mentions(
+        heading, words.DATE - {"data"}
+    ):
+        return True
+    # Eight digits are seldom a date by chance, and running numbers reach a 32nd day.
+    written = [text_of(cell) for cell in hits_in_order]
+    all_days = set(map(len, written)) == {8} and len(written) == sum(map(is_number, cells))
+    if all_days and all(map(str.isdecimal, written)) and len({day[:6] for day in written}) > 1:
         return True
     first = np.array(hits_in_order[: _SAMPLE_ROWS // 2], dtype=object)
     return any(
@@ -175,10 +217,10 @@ def _split_dates(cells: Cells, searched: list[int]) -> DateColumn | None:
 def _parts_beside(cells: Cells, year: int, searched: list[int]) -> Iterator[DateColumn]:
     """If `year` is a column of years, the columns that divide them, nearest first."""
     run = _run(cells[:, year], [bool(year_of(cell)) for cell in cells[:, year]])
-    if run is None or words.mentions(run[0], _FISCAL):
+    if run is None:
         return
     years = [year_of(cell) or 0 for cell in run[1]]
-    year_is_named = words.mentions(run[0], words.YEAR)
+    year_is_named = words.mentions(run[0], words.YEAR | FISCAL)
     if not year_is_named and any(abs(b - a) > 1 for a, b in pairwise(years)):
         return
     for position in sorted(searched, key=lambda n: abs(n - year))[1:]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,11 @@ from steelcast.reading.mangled_dates import how_mangled
 from steelcast.reading.sheet import Cells, quoted, text_of
 from steelcast.reading.time_zones import evenings_before
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice, Option, Quoted
 from steelcast_schemas.reading import DateOrder
 
 _IN_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_ORDER = Option("date_order")
 # A regular calendar has this share of its dates: working days are 5 in 7, less holidays.
 _FULL_ENOUGH = 0.6
 
@@ -25,29 +28,45 @@ def read_dates(cells: Cells, order: DateOrder | None, place: Callable[[int], str
     by_order = possible_dates(distinct)
     dated = np.any([dates.known for dates in by_order.values()], axis=0)
 
-    def locate(among: Mask) -> str:
+    def refusal(kind: str, rest: str, among: Mask, **values: object) -> SteelcastError:
         row = int(np.argmax(among[codes]))
-        return f"{quoted(cells[row])} in {place(row)}"
+        values |= {"cell": Quoted(quoted(cells[row])), "place": place(row), "option": _ORDER}
+        return SteelcastError(Notice(kind, "{cell} in {place} " + rest, "serious", "", **values))
 
     if order is None:
         order, *rivals = _likely_orders(by_order, dated)
         for rival in rivals:
             one, other = by_order[order].days, by_order[rival].days
             if (differ := dated & (one != other)).any():
-                raise SteelcastError(
-                    f"{locate(differ)} could be {one[differ][0]} or {other[differ][0]}. "
-                    f"Pass --date-order {order} for {_IN_WORDS[order]}, "
-                    f"or --date-order {rival} for {_IN_WORDS[rival]}."
+                raise refusal(
+                    "date_order_needed",
+                    "could be {one} or {other}. Pass {option} {order} for {order_means}, "
+                    "or {option} {rival} for {rival_means}.",
+                    differ,
+                    one=one[differ][0],
+                    other=other[differ][0],
+                    order=order,
+                    order_means=_IN_WORDS[order],
+                    rival=rival,
+                    rival_means=_IN_WORDS[rival],
                 )
         if cause := how_mangled(distinct, by_order[order]):
-            raise SteelcastError(
-                f"{locate(dated)} and the dates after it look as if {cause}. Write them in full, "
-                f"like 2024-01-31, or if they are right, pass --date-order {order}."
+            real = dated & [isinstance(cell, date) for cell in distinct]
+            raise refusal(
+                "dates_mangled",
+                "and the dates after it look as if {cause}. Write them in full, like 2024-01-31, "
+                "or if they are right, pass {option} {order}.",
+                real if real.any() else dated,
+                cause=cause,
+                order=order,
             )
     if (misfits := dated & ~by_order[order].known).any():
-        raise SteelcastError(
-            f"{locate(misfits)} is not a date when the column is read {_IN_WORDS[order]}. "
-            "Correct it, or set the order with --date-order."
+        raise refusal(
+            "not_a_date",
+            "is not a date when the column is read {order_means}. "
+            "Correct it, or set the order with {option}.",
+            misfits,
+            order_means=_IN_WORDS[order],
         )
     dates = by_order[order]
     return Dates(dates.days + evenings_before(distinct, dates), dates.spans).take(codes)

@@ -12,6 +12,7 @@ from steelcast.reading.numbers import is_missing, is_number
 from steelcast.reading.sheet import Cell, Cells, text_of
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold, resolve
+from steelcast_schemas.notices import Notice
 
 _TALLEST_HEADER = 30
 _UNIT = re.compile(
@@ -130,9 +131,12 @@ def matches(wanted: str, headings: Sequence[Heading]) -> list[int]:
 def find_column(wanted: str, headings: Sequence[Heading]) -> int:
     found = matches(wanted, headings)
     if len(found) > 1:
-        raise SteelcastError(
-            f"'{wanted}' could be more than one column: {listed(found, headings)}. "
+        template = (
+            "'{subject}' could be more than one column: {columns}. "
             "Give its whole name or its number."
+        )
+        raise SteelcastError(
+            Notice("column_unclear", template, subject=wanted, columns=listed(found, headings))
         )
     names = [heading.name for heading in headings]
     return found[0] if found else names.index(resolve(wanted, names))

@@ -5,18 +5,21 @@ from itertools import chain
 
 import numpy as np
 
-from steelcast.reading.crosstab import unfold
+from steelcast.reading.crosstab import unfold, years_down
 from steelcast.reading.date_columns import DateColumn, count_dates, find_date_columns
 from steelcast.reading.dates import readings, year_of
 from steelcast.reading.headers import Heading, given_headings, header_rows, headings_of, naming_row
+from steelcast.reading.month_headings import with_bare_months
 from steelcast.reading.numbers import is_missing, is_number
 from steelcast.reading.sheet import Cells, Sheet, quoted, text_of
 from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold, resolve
+from steelcast_schemas.notices import Notice, Option, Quoted
 from steelcast_schemas.reading import ReadOptions
 
 _TITLE_ROWS = 60
+_DELIMITER, _ROW = Option("delimiter"), Option("header_row")
 
 
 def find_table(sheet: Sheet, options: ReadOptions, dated: bool = True) -> Table:
@@ -24,19 +27,22 @@ def find_table(sheet: Sheet, options: ReadOptions, dated: bool = True) -> Table:
     if options.header_row and not sheet.frame:
         sheet = sheet.take(sheet.lines >= options.header_row)
     if not sheet.frame and not any(map(is_number, chain.from_iterable(sheet.cells))):
+        template = "It holds no numbers. Check the export, or set {delimiter}, {sheet} or {row}."
         raise SteelcastError(
-            "It holds no numbers. Check the export, or set --delimiter, --sheet or --header-row."
+            Notice("no_numbers", template, delimiter=_DELIMITER, sheet=Option("sheet"), row=_ROW)
         )
     down = find_date_columns(sheet.cells, sheet.frame.may_hold_dates if sheet.frame else None)
     dates_down = count_dates(down[0], sheet.cells) if down else 0
     has_months = dates_down > 1 and not _is_yearly(down[0], sheet)
     if sheet.frame and (has_months or not dated or not sheet.cells.size):
         return _table(sheet, down, header_is_first=False)
-    if not has_months and (table := unfold(sheet) or unfold(sheet.transposed())):
+    if not has_months and (table := unfold(sheet) or unfold(years_down(sheet))):
         return table
     top = sheet.take(slice(_TITLE_ROWS)).transposed()
     across = find_date_columns(top.cells)
     if dates_down < 2 and not (across and count_dates(across[0], top.cells) > 1):
+        if dated and (bare := with_bare_months(sheet)):
+            return _turned(bare, DateColumn(0), options)
         across = _years_across(sheet)
     if across and count_dates(across[0], top.cells) > max(dates_down, 1):
         return _turned(sheet, across[0], options)
@@ -72,7 +78,10 @@ def _turned(sheet: Sheet, dates: DateColumn, options: ReadOptions) -> Table:
     for name, value in options.where.items():
         row = labels[names.index(resolve(name, names))]
         if not (kept := kept & [fold(text_of(cell)) == fold(value) for cell in row]).any():
-            raise SteelcastError(f"No row has {name} = '{value}'. Check --where against the file.")
+            template = "No row has {column} = '{value}'. Check {option} against the file."
+            raise SteelcastError(
+                Notice("no_row", template, column=name, value=value, option=Option("where"))
+            )
     kept[dates.positions] = True
     kept[: max(dates.positions)] = True
     body = turned.take(slice(start, None))
@@ -185,7 +194,16 @@ def _check_widths(body: Sheet, header_width: int) -> None:
         if slid_into_text or any(map(is_number, cells[header_width:])):
             line = (body.delimiter or " ").join(map(text_of, cells[: body.widths[row]]))
             raise SteelcastError(
-                f"{quoted(line)} in {body.place(row)} has {body.widths[row]} fields, but the "
-                f"header has {header_width}. Put quotes around a value that holds the delimiter, "
-                "name every column, or set --delimiter or --header-row."
+                Notice(
+                    "too_many_fields",
+                    "{line} in {place} has {count} fields, but the header has {named}. Put quotes "
+                    "around a value that holds the delimiter, name every column, or set "
+                    "{delimiter} or {row}.",
+                    line=Quoted(quoted(line)),
+                    place=body.place(row),
+                    count=body.widths[row],
+                    named=header_width,
+                    delimiter=_DELIMITER,
+                    row=_ROW,
+                )
             )

@@ -15,6 +15,8 @@ _FEWEST = 6
 def how_mangled(cells: Cells, dates: Dates) -> str | None:
     """What seems to have befallen the column, given its distinct cells in the file's order."""
     cells, dates = cells[dates.known], dates.take(dates.known)
+    if _some_swapped(cells, dates):
+        return "a spreadsheet had swapped day and month in some"
     if len(cells) < _FEWEST:
         return None
     if _swapped(cells, dates):
@@ -35,6 +37,19 @@ def _swapped(cells: Cells, dates: Dates) -> bool:
         return False
     only_januaries = (month[real] == 1).all() and len(np.unique(dates.months[real])) > 1
     return bool(only_januaries or (text.sum() >= _FEWEST and day[text].min() > 12))
+
+
+def _some_swapped(cells: Cells, dates: Dates) -> bool:
+    """Only days up to the 12th became real dates, and swapped back they suit their neighbours."""
+    real = np.array([isinstance(cell, date) for cell in cells], dtype=bool)
+    day, month = dates.day_numbers, dates.month_numbers
+    if real.all() or not real.any() or day[real].max() > 12 or day[~real].min() <= 12:
+        return False
+    back = (dates.months + (day - month)).astype("datetime64[D]") + (month - 1)
+    as_given, mended = (
+        np.abs(np.diff(days)).sum() for days in (dates.days, np.where(real, back, dates.days))
+    )
+    return bool(mended < as_given)
 
 
 def _year_became_day(dates: Dates) -> bool:

@@ -8,8 +8,9 @@ import pandas as pd
 from steelcast.reading.date_choice import date_column_for
 from steelcast.reading.dates import Days
 from steelcast.reading.headers import matches
+from steelcast.reading.labels import label_columns
 from steelcast.reading.rows import dated_rows, plain_rows, rows_where
-from steelcast.reading.series import Series, label_columns, values_of
+from steelcast.reading.series import Series, values_of
 from steelcast.reading.sheet import text_of
 from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError

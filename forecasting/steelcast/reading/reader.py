@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from steelcast.reading.date_choice import date_columns_of
@@ -16,23 +17,27 @@ from steelcast.reading.forecast_table import forecast_columns, forecast_table
 from steelcast.reading.layout import find_table
 from steelcast.reading.monthly import MonthlyFile, monthly_table
 from steelcast.reading.plain import plain_table
+from steelcast.reading.rows import rows_notice
 from steelcast.reading.series import (
     Series,
     main_series,
     named_series,
     numeric_series,
 )
-from steelcast.reading.sheet import Sheet
+from steelcast.reading.sheet import Sheet, text_of
+from steelcast.reading.sheet_choice import one_table
 from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.notices import Notice
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
+
+_NO_SHEET = Notice("no_sheet", "It has no visible sheet. Name one with {a}.", a=Option("sheet"))
 
 
 @dataclass(frozen=True)
 class PlainFile:
     table: pd.DataFrame
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
 def read_table(
@@ -80,7 +85,7 @@ def read_plain(
     with _opened(sheets, options, columns, dated) as (table, notices):
         chosen = _series(table, columns, options, notices)
         frame = plain_table(table, chosen, options, dated, notices)
-    return PlainFile(frame, tuple(notices))
+    return PlainFile(frame, tuple(map(Notice.of, notices)))
 
 
 def holds_forecasts(sheets: Sequence[Sheet], options: ReadOptions | None = None) -> bool:
@@ -125,16 +130,19 @@ def _opened(
             except SteelcastError as error:
                 misfits.append((rows, sheet.name, error))
         if not fitting:
-            empty = (0, None, SteelcastError("It has no visible sheet. Name one with --sheet."))
+            empty = (0, None, SteelcastError(_NO_SHEET))
             _, name, reason = max(misfits, key=lambda misfit: misfit[0], default=empty)
             place = f"Sheet '{name}'" * (len(sheets) > 1)
             raise reason
-        table = _only_one(fitting)
+        table, names = one_table(fitting, options)
         notices = list(table.body.notices)
         if len(sheets) > 1:
-            place = f"Sheet '{table.body.name}'"
-            notices.append(f"Read sheet '{table.body.name}' (see --sheet).")
-        yield table, notices
+            place = f"Sheet {names[0]}" if len(names) == 1 else ""
+            words = "Read sheet {names} (see {option})."
+            if len(names) > 1:
+                words = "Joined the sheets {names} into one table (see {option})."
+            notices.append(Notice("sheets_read", words, names=names, option=Option("sheet")))
+        yield _without_missing_dates(table, options, notices), notices
     except SteelcastError as error:
         # Wrong letters may be the cause.
         told = [one for sheet in sheets for one in map(Notice.of, sheet.notices)]
@@ -145,13 +153,15 @@ def _opened(
         raise
 
 
-def _only_one(tables: list[Table]) -> Table:
-    # A cover sheet may happen to hold a date and a number.
-    tables = [table for table in tables if len(table.body.cells) > 2] or tables
-    if len(tables) > 1:
-        names = ", ".join(f"'{table.body.name}'" for table in tables)
-        raise SteelcastError(f"The sheets {names} each hold such a table. Choose one with --sheet.")
-    return tables[0]
+def _without_missing_dates(table: Table, options: ReadOptions, notices: list[str]) -> Table:
+    """An ERP writes a date that it lacks as 00/00/0000, which the user may call missing."""
+    if not options.missing or not (table.date_columns or options.date_column):
+        return table
+    dates = table.body.cells[:, [column.position for column in date_columns_of(table, options)]]
+    missing = np.array([all(text_of(cell) in options.missing for cell in row) for row in dates])
+    what = "Rows with no date were left out"
+    notices += rows_notice("undated", what, table, np.flatnonzero(missing))
+    return table.take(np.flatnonzero(np.logical_not(missing)))
 
 
 def _series(

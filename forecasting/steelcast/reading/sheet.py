@@ -41,17 +41,23 @@ class Sheet:
     """Whether the rows were the file's columns."""
     notices: tuple[str, ...] = ()
     frame: Frame | None = None
+    from_sheets: Cells | None = None
+    """Each row's sheet, if several were joined."""
 
     def place(self, row: int) -> str:
         """Where the user finds this row."""
         number = int(self.lines[row])
+        if self.from_sheets is not None:
+            return f"{'column' if self.across else 'row'} {number} of '{self.from_sheets[row]}'"
         if self.across:
             return f"column {number}"
         return f"line {number}" if self.name is None and not self.frame else f"row {number}"
 
     def take(self, rows: Ints | Mask | slice) -> Self:
         widths = None if self.widths is None else self.widths[rows]
-        return replace(self, cells=self.cells[rows], lines=self.lines[rows], widths=widths)
+        sheets = None if self.from_sheets is None else self.from_sheets[rows]
+        cells, lines = self.cells[rows], self.lines[rows]
+        return replace(self, cells=cells, lines=lines, widths=widths, from_sheets=sheets)
 
     def transposed(self) -> Self:
         lines = np.arange(1, self.cells.shape[1] + 1)

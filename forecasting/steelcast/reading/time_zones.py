@@ -39,6 +39,10 @@ def evenings_before(cells: Cells, dates: Dates) -> Mask:
     return late if start_months or start_weeks else none
 
 
+def is_a_midnight(cell: Cell) -> bool:
+    return _hour_of_a_midnight(cell) is not None
+
+
 def _hour_of_a_midnight(cell: Cell) -> int | None:
     """The cell's hour, if it is midnight somewhere from Greenwich eastwards."""
     if isinstance(cell, datetime) and cell.utcoffset() in (None, timedelta()):
