@@ -55,6 +55,7 @@ def confidence_set(
             "in_set": p_values >= round(1 - level, 12),
         }
     )
+    result.attrs["notices"] = rivals.notices
     return result.sort_values("mean_loss", kind="stable", ignore_index=True)
 
 

@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from steelcast.evaluation.comparison import SIGNIFICANCE as SIGNIFICANCE
 from steelcast.evaluation.comparison import Loss, diebold_mariano, encompassing, holm, wilcoxon
 from steelcast.evaluation.rivals import Rivals
 from steelcast_schemas.errors import SteelcastError
@@ -51,6 +50,7 @@ def compare(
             f"A test at horizon {horizon} needs more than {horizon} complete rows, and there "
             f"are {rows}. Add rows or lower the horizon."
         )
+    pairs.attrs["notices"] = rivals.notices
     return pairs
 
 

@@ -16,6 +16,8 @@ from steelcast.evaluation.tables import (
     require_distinct,
     require_one_target,
 )
+from steelcast.reading.frames import sheets_of
+from steelcast.reading.reader import read_plain
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
 
@@ -30,6 +32,7 @@ class Rivals:
     names: tuple[str, ...]
     actual: Floats
     forecasts: Floats
+    notices: tuple[str, ...] = ()
 
     @classmethod
     def from_table(
@@ -40,10 +43,9 @@ class Rivals:
             raise SteelcastError(f"The horizon is {horizon}. Give a whole number, 1 or more.")
         table = as_pandas(table)
         actual = resolve(actual, table.columns)
-        if {*table.columns, *table.index.names} >= _BACKTEST_COLUMNS:
+        long = {*table.columns, *table.index.names} >= _BACKTEST_COLUMNS
+        if long:
             table = _one_column_a_model(table, actual, horizon)
-        elif isinstance(table.index, pd.PeriodIndex | pd.DatetimeIndex):
-            table = table.sort_index(kind="stable")
         chosen = (
             [resolve(model, table.columns) for model in models]
             if models
@@ -55,8 +57,12 @@ class Rivals:
                 f"A comparison needs two forecasts beside '{actual}', and there are {len(names)}. "
                 "Give each forecast its own column of numbers."
             )
+        notices: tuple[str, ...] = ()
+        if not long:  # The tests need the rows in time order, which the reader knows best.
+            plain = read_plain(sheets_of(table), columns=[actual, *names])
+            table, notices = plain.table.set_axis([actual, *names], axis="columns"), plain.notices
         forecasts = np.column_stack([numbers(table[name]) for name in names])
-        return cls(names, np.asarray(numbers(table[actual]), float), forecasts)
+        return cls(names, np.asarray(numbers(table[actual]), float), forecasts, notices)
 
     def losses(self, loss: Loss) -> Floats:
         """The loss of each forecast, (n, k)."""

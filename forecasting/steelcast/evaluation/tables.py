@@ -8,6 +8,7 @@ import pandas as pd
 
 from steelcast.data.vintages import ordinals
 from steelcast.engine.combination import PUBLISHED
+from steelcast.reading.date_order import read_dates
 from steelcast_schemas.errors import SteelcastError
 
 INTERVALS = ("lo80", "hi80", "lo95", "hi95")
@@ -60,8 +61,9 @@ def numbers(column: pd.Series) -> "pd.Series[float]":
 def _months(column: pd.Series) -> pd.Series:
     months = column
     if column.dtype != _MONTH:
-        days = pd.to_datetime(column.astype(str), format="ISO8601", errors="coerce")
-        months = days.dt.to_period("M")
+        cells = column.astype(str).fillna("").to_numpy(object)
+        days = read_dates(cells, None, lambda row: f"row {row + 1} of '{column.name}'").days
+        months = pd.Series(days, column.index).dt.to_period("M")
     if len(bad := column[months.isna()]):
         raise SteelcastError(
             f"Column '{column.name}' holds '{bad.iloc[0]}', which is not a month. {_REMEDY}"

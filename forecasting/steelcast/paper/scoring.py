@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from steelcast.evaluation.comparison import losses
-from steelcast.evaluation.pairwise import SIGNIFICANCE, TESTS, pairwise_tests
+from steelcast.evaluation.comparison import SIGNIFICANCE, losses
+from steelcast.evaluation.pairwise import TESTS, pairwise_tests
 from steelcast.evaluation.rivals import Rivals
 from steelcast.paper.components import COMPONENTS
 

@@ -49,8 +49,8 @@ def test_a_backtest_is_compared_at_the_horizon():
     [
         (TABLE.drop(columns="b"), {}, "needs two forecasts"),
         (TABLE.rename(columns={"actual": "actuals"}), {}, "Did you mean 'actuals'"),
-        (TABLE.assign(b=["oops", *TABLE.b[1:]]), {}, "holds 'oops'"),
-        (TABLE.assign(b=np.inf), {}, "not a finite number"),
+        (TABLE.assign(b=["oops", *TABLE.b[1:]]), {}, "'oops' in column 'b'"),
+        (TABLE.assign(b=np.inf), {}, "'inf' .* not a number"),
         (TABLE[:3], {"horizon": 3}, "needs .* rows"),
         (TABLE, {"horizon": 0}, "1 or more"),
         (TABLE, {"loss": "squares"}, "Did you mean 'squared'"),
@@ -81,3 +81,10 @@ def test_equally_good_forecasts_stay_together_about_as_often_as_stated():
     draws = np.random.default_rng(0).normal(size=(100, 100, 3))
     kept = [confidence_set(pd.DataFrame(d).assign(y=0), "y").in_set.all() for d in draws]
     assert np.mean(kept) == pytest.approx(0.9, abs=0.08)
+
+
+def test_rows_are_put_in_order_of_their_dates():
+    months = pd.period_range("2015-01", periods=60, freq="M")
+    for dated in (TABLE.assign(month=months.strftime("%b %Y")), TABLE.set_axis(months)):
+        shuffled = dated.sample(frac=1, random_state=0)
+        pd.testing.assert_frame_equal(compare(shuffled, "actual", 3), compare(TABLE, "actual", 3))
