@@ -45,13 +45,15 @@ def compare(
     from steelcast_flows.export.tables import write_tables
     from steelcast_flows.export.terminal import notice, print_table, say
     from steelcast_flows.files.reader import holds_forecasts, read_forecasts, read_plain
+    from steelcast_schemas.notices import Notice
 
+    notices: list[str] = []
     if holds_forecasts(file, reading):
         table = read_forecasts(file, reading)
     else:
         plain = read_plain(file, reading)
         table = plain.table
-        notice(*plain.notices)
+        notices += plain.notices
     names = options.split_names(models)
     results = {"pairs": pairwise.compare(table, actual, horizon, loss=loss, models=names)}
     if confidence_set:
@@ -65,7 +67,9 @@ def compare(
         say()
         print_table(results["confidence_set"], f"The {100 * level:g}% model confidence set")
     if horizon > 1:
-        notice("Wilcoxon's test assumes independent errors, so beyond horizon 1 rely on HLN.")
+        words = "Wilcoxon's test assumes independent errors, so beyond horizon 1 rely on HLN."
+        notices.append(Notice("wilcoxon_overlaps", words))
+    notice(*notices)
     for path in written:
         say(f"Wrote {path}")
 

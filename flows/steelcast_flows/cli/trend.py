@@ -72,7 +72,6 @@ def trend(
     if out and forecast_out and out.resolve() == forecast_out.resolve():
         raise SteelcastError("--out and --forecast-out name one file. Give each its own.")
     trends = Trends.of(read_plain(file, reading, column), initial, season, variance)
-    notice(*trends.notices)
     parameters, forecasts = trends.parameters(random_coefficient, arima), None
     if horizon is not None or forecast_out:
         ahead = _DEFAULT_HORIZON if horizon is None else horizon
@@ -85,6 +84,7 @@ def trend(
         if table is not None and not table.empty:
             say()
             print_table(table, title)
+    notice(*trends.notices)
     for table, path in (parameters, out), (forecasts, forecast_out):
         if table is not None and path:
             write_table(table, path)

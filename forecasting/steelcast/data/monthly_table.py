@@ -1,10 +1,11 @@
-"""A user's pandas table as a checked monthly one. Dates become months here, once."""
+"""A table from Python as a checked monthly one, and a month as a user types it."""
 
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
+import numpy as np
 import pandas as pd
 
 from steelcast.data.plausibility import find_slips
@@ -39,8 +40,10 @@ def read_monthly(
 
 
 def parse_month(month: pd.Period | str | None) -> pd.Period | None:
-    if not isinstance(month, str | int):
-        return None if month is None else pd.Period(month, "M")
+    if month is None:
+        return None
+    if isinstance(month, pd.Period | date | np.datetime64):
+        return pd.Period(month, "M")
     if not (found := _MONTH.fullmatch(str(month).strip())):
         raise SteelcastError(f"'{month}' is not a month. Write it as YYYY-MM.")
     return pd.Period(year=int(found[1]), month=int(found[2]), freq="M")

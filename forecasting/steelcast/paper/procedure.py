@@ -10,6 +10,7 @@ from steelcast.data.monthly_table import parse_month, read_monthly
 from steelcast.paper.segment import Tables, stacked, study_segment
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import as_names, resolve
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.study import StudySettings
 
 
@@ -24,7 +25,7 @@ class Study:
     series: pd.DataFrame
     settings: StudySettings
     tables: Tables
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
     @property
     def target(self) -> str:
@@ -66,7 +67,7 @@ def study(
 
     full, said = study_segment(series, chosen.holdout, late, chosen)
     segments = {"full": full}
-    notices += said
+    notices += map(Notice.of, said)
     middle = len(series) // 2
     for name, half in {"first_half": series[:middle], "second_half": series[middle:]}.items():
         label = name.replace("_", " ")
@@ -74,16 +75,21 @@ def study(
         try:
             segments[name], said = study_segment(_priced(half), holdout, late, chosen)
         except SteelcastError as error:
-            notices.append(f"The {label} was skipped. {error}")
+            words = "The {half} was skipped. {why}"
+            notices.append(Notice("half_skipped", words, half=label, why=error.notice))
         else:
-            notices += [f"In the {label}, {text}" for text in said if text not in notices]
+            notices += [
+                Notice("in_half", "In the {half}, {what}", one.severity, half=label, what=one)
+                for one in map(Notice.of, said)
+                if one not in notices
+            ]
     tables = {key: stacked({s: t[key] for s, t in segments.items()}, "segment") for key in full}
     return Study(series, chosen, tables, (*read.notices, *notices))
 
 
 def _sample(
     monthly: pd.DataFrame, first: pd.Period | None, last: pd.Period | None
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[Notice]]:
     """Every month from `first` to `last`, once the target and all the drivers have begun."""
     for name, count in monthly.loc[first:last].count().items():
         if not count:
@@ -96,11 +102,16 @@ def _sample(
     series = _priced(asked.loc[starts.max() :])
     notices = []
     if starts.max() > asked.index[0]:
-        notices.append(f"The sample waits for {starts.idxmax()}, which begins in {starts.max()}.")
+        words = "The sample waits for {subject}, which begins in {month}."
+        notices.append(
+            Notice("sample_waits", words, subject=str(starts.idxmax()), month=starts.max())
+        )
     if first and first < asked.index[0]:
-        notices.append(f"The first price is that of {asked.index[0]}, not {first}.")
+        words = "The first price is that of {month}, not {asked}."
+        notices.append(Notice("sample_shorter", words, month=asked.index[0], asked=first))
     if last and last > asked.index[-1]:
-        notices.append(f"The last price is that of {asked.index[-1]}, not {last}.")
+        words = "The last price is that of {month}, not {asked}."
+        notices.append(Notice("sample_shorter", words, month=asked.index[-1], asked=last))
     return series, notices
 
 

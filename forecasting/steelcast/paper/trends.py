@@ -133,7 +133,7 @@ def _read(table: object) -> PlainFile:
     headings = given_headings(sheet.cells[: sheet.frame.header_rows])
     given = dict(zip((heading.name for heading in headings), sheet.frame.labels, strict=True))
     read = read_plain([sheet])
-    names = pd.Index([given.get(name, name) for name in read.table], tupleize_cols=False)
+    names = pd.Index([given.get(name, name) for name in read.table.columns], tupleize_cols=False)
     return replace(read, table=read.table.set_axis(names, axis="columns"))
 
 

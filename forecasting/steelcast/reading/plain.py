@@ -1,11 +1,12 @@
 """Columns of numbers taken row by row, whatever the rows' dates or lack of them."""
 
+from bisect import bisect
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from steelcast.reading.date_choice import date_column_for
+from steelcast.reading.date_choice import date_column_for, table_starts
 from steelcast.reading.dates import Days
 from steelcast.reading.headers import matches
 from steelcast.reading.labels import label_columns
@@ -22,6 +23,7 @@ def plain_table(
     table: Table, chosen: Sequence[Series], options: ReadOptions, dated: bool, notices: list[str]
 ) -> pd.DataFrame:
     """The series, oldest row first. Rows that share a date keep no date, unless `dated`."""
+    _refuse_other_dates(table, chosen, options)
     table = table if dated else plain_rows(table, notices)
     table = table.take(rows_where(table, options.where, notices))
     table, days = _oldest_first(table, chosen, options, dated, notices)
@@ -31,10 +33,20 @@ def plain_table(
     frame = pd.DataFrame(values, index, [series.name for series in chosen])
     if days is None or frame.index.is_unique:
         return frame
-    if any(series.label for series in chosen) and frame.groupby(level=0).count().max(axis=None) < 2:
+    if any(series.label for series in chosen) and frame.groupby(level=0).count().max().max() < 2:
         return frame.groupby(level=0).first()
     _refuse_several_series(table, days)
     return frame if dated else frame.reset_index(drop=True)
+
+
+def _refuse_other_dates(table: Table, chosen: Sequence[Series], options: ReadOptions) -> None:
+    """Raise if the series are from tables side by side whose rows are not of the same dates."""
+    starts = table_starts(table, options) if len(table.date_columns) > 1 else []
+    tables = {bisect(starts, series.position) for series in chosen}
+    columns = [c for c in table.date_columns if bisect(starts, c.position) in tables]
+    if len(tables) > 1 and len({tuple(c.cells_in(table.body.cells)) for c in columns}) > 1:
+        template = "Its tables side by side have different dates. Choose from one with {option}."
+        raise SteelcastError(Notice("dates_differ", template, option=Option("column")))
 
 
 def _one_for_each_id(table: Table, chosen: Sequence[Series]) -> Sequence[Series]:

@@ -58,6 +58,17 @@ def test_a_long_table_gives_a_series_for_each_id():
         read_monthly(LONG, ["y"])
 
 
+def test_a_long_table_may_have_numbered_ids_and_further_columns():
+    table = LONG.assign(unique_id=np.repeat([7, 8], 30), stock=2.5)
+    assert read_monthly(table, [8]).table["8"].tolist() == (STEEL / 4).tolist()
+
+
+def test_tables_side_by_side_are_not_fitted_on_one_s_dates():
+    table = pd.concat([TABLE, TABLE[::-1].reset_index(drop=True)], axis="columns")
+    with pytest.raises(SteelcastError, match="different dates"):
+        trend(table.set_axis(["month", "steel", "month", "ore"], axis="columns"))
+
+
 def test_stacked_series_are_not_fitted_as_one():
     with pytest.raises(SteelcastError, match="differ in 'grade'"):
         trend(LONG.rename(columns={"unique_id": "grade"}))
