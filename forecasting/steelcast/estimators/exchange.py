@@ -2,7 +2,7 @@
 
 Most rates wander, and nothing beats no change. A currency with high inflation slides for years.
 So a drift is forecast only as far as it stands out from the noise of the last several years, and
-never beyond the last year's, so that it ends when the currency is stabilised.
+never far beyond the last year's, so that it ends when the currency is stabilised.
 """
 
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ _AHEAD = np.arange(1, MAX_HORIZON + 1)
 _LONG_HALF_LIFE, _YEAR_HALF_LIFE, _RECENT_HALF_LIFE = 60, 12, 6
 # A drift of this many standard errors is half believed.
 _HALF_BELIEVED = 2.0
+_MOST_OVER_LAST_YEAR = 1.5
 # Monthly averages of a random walk carry this share of one month's surprise into the next.
 _CARRY_OVER = 0.25
 _ERROR_GROWTH = 0.63
@@ -56,7 +57,8 @@ def _drift(steps: Floats) -> Floats:
     variance = (_mean(steps**2, _LONG_HALF_LIFE) - mean**2).clip(_LEAST_VOLATILITY**2)
     evidence = ((months - 1) * mean**2 / variance / _HALF_BELIEVED**2) ** 2
     lasting = mean * evidence / (1 + evidence)
-    return np.asarray(np.median([0 * mean, lasting, _mean(steps, _YEAR_HALF_LIFE)], axis=0))
+    limit = _MOST_OVER_LAST_YEAR * _mean(steps, _YEAR_HALF_LIFE)
+    return np.asarray(np.median([0 * mean, lasting, limit], axis=0))
 
 
 def _mean(values: Floats, half_life: float) -> Floats:

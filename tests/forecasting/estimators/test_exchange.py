@@ -9,7 +9,8 @@ def walk(drift, months=240, seed=0, noise=0.02):
 
 
 def test_a_sliding_currency_is_expected_to_go_on_sliding():
-    assert RateForecasts.of(walk(0.02)).changes[-1, 11] == pytest.approx(0.24, abs=0.06)
+    in_a_year = RateForecasts.of(walk(0.02)).changes[36:, 11]
+    assert in_a_year.mean() == pytest.approx(0.24, abs=0.03)
 
 
 def test_a_wandering_currency_is_forecast_about_as_well_as_by_no_change():
@@ -24,7 +25,7 @@ def test_a_wandering_currency_is_forecast_about_as_well_as_by_no_change():
 
 def test_the_slide_ends_when_the_currency_is_stabilised():
     rates = walk(0.03)
-    assert RateForecasts.of(np.append(rates, [rates[-1]] * 48)).changes[-1, 11] < 0.03
+    assert RateForecasts.of(np.append(rates, [rates[-1]] * 48)).changes[-1, 11] < 0.04
 
 
 def test_a_pegged_rate_stays_put_within_a_narrow_range():
