@@ -1,7 +1,7 @@
 """A target and its drivers through time, which hands out one snapshot per origin."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Self
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
+from steelcast.data.quotes import Curve, Quotes
 from steelcast.data.snapshot import LONGEST, Snapshot, fill_snapshot
 from steelcast.data.vintages import (
     Vintages,
@@ -36,6 +37,9 @@ class History:
     without_delay: frozenset[str] = frozenset()
     """A table's drivers that count as known with their row, for want of a declared delay."""
     notices: tuple[Notice, ...] = ()
+    quotes: Quotes | None = None
+    """The target by day. Each origin sees those that were known on its day in `times`."""
+    curve: Curve | None = None
 
     @classmethod
     def from_table(
@@ -103,6 +107,12 @@ class History:
     @property
     def origins(self) -> pd.PeriodIndex:
         return as_months(np.array(list(self.times)))
+
+    def standing_on(self, day: int) -> Self:
+        """With every origin on that day of the month after it, or on its last if it is shorter."""
+        origins = np.array(list(self.times))
+        days = np.minimum(last_days(origins) + day, last_days(origins + 1))
+        return replace(self, times=dict(zip(self.times, days.tolist(), strict=True)))
 
     def date_of(self, origin: pd.Period) -> date:
         return _EPOCH + timedelta(days=self.times[origin.ordinal])

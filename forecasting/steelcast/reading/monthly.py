@@ -1,8 +1,8 @@
 """From a table's dated rows to one value a month."""
 
 from bisect import bisect
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 
 import numpy as np
@@ -14,6 +14,7 @@ from steelcast.reading.date_choice import date_column_for, table_starts
 from steelcast.reading.dates import A_DAY, A_MONTH, A_QUARTER, A_YEAR, Dates
 from steelcast.reading.headers import matches
 from steelcast.reading.labels import with_written_measures
+from steelcast.reading.purchases import DailyPrices
 from steelcast.reading.rows import dated_rows, rows_where
 from steelcast.reading.series import Series, require_values, values_of
 from steelcast.reading.table import Table
@@ -33,6 +34,8 @@ class MonthlyFile:
     """The columns with one value a quarter, filed under its last month."""
     log_ends: pd.Period | None = None
     """For rows dated within months, the month of the last one, whichever rows were chosen."""
+    days: Mapping[str, DailyPrices] = field(default_factory=dict)
+    """The columns that are dated within months, by day, with the month that is not over."""
 
 
 def monthly_table(
@@ -47,7 +50,7 @@ def monthly_table(
     side_by_side: dict[int, list[Series]] = {}
     for series in chosen:
         side_by_side.setdefault(bisect(starts, series.position), []).append(series)
-    frames, quarterly, ends = zip(
+    frames, quarterly, ends, days = zip(
         *(_by_month(table, group, options, today, notices) for group in side_by_side.values()),
         strict=True,
     )
@@ -58,12 +61,13 @@ def monthly_table(
     frame = frame.reindex(ordinals).set_axis(months)
     distinct = tuple(dict.fromkeys(map(Notice.of, notices)))
     log_ends = max((end for end in ends if end is not None), default=None)
-    return MonthlyFile(frame, distinct, frozenset().union(*quarterly), log_ends)
+    by_day = {name: prices for part in days for name, prices in part.items() if len(prices.days)}
+    return MonthlyFile(frame, distinct, frozenset().union(*quarterly), log_ends, by_day)
 
 
 def _by_month(
     table: Table, chosen: Sequence[Series], options: ReadOptions, today: date, notices: list[str]
-) -> tuple[pd.DataFrame, frozenset[str], pd.Period | None]:
+) -> tuple[pd.DataFrame, frozenset[str], pd.Period | None, dict[str, DailyPrices]]:
     """Series that share their dates, indexed by month ordinal."""
     names = [series.name for series in chosen]
     wanted = [series.position for series in chosen]
@@ -83,7 +87,7 @@ def _by_month(
     kept = _finest_rows(dates, values, daily, notices)
     table, dates, values = table.take(kept), dates.take(kept), values[kept]
 
-    frame = averaging.monthly_means(table, chosen, dates, values, daily, options, notices)
+    frame, days = averaging.monthly_means(table, chosen, dates, values, daily, options, notices)
     purchases = bool(options.weight or options.average)
     frame, quarterly = _filed_under_last_month(frame, int(dates.spans.max()), purchases, notices)
     whole_log = all_dates.days[all_dates.days <= np.datetime64(today)]
@@ -92,7 +96,7 @@ def _by_month(
         if daily and (not options.where or averaging.stops_early(whole_log)):
             frame = _without_short_months(frame, dates, values, notices)
     require_values(names, frame.to_numpy(), "in a finished month (see {option})", option=_COMPLETE)
-    return frame, quarterly, pd.Period(str(whole_log.max()), "M") if daily else None
+    return frame, quarterly, pd.Period(str(whole_log.max()), "M") if daily else None, days
 
 
 def _month(ordinal: int) -> str:

@@ -21,6 +21,18 @@ _OTHER_QUANTITY = np.log(1.1)
 _FEWEST_COMPARED = 4
 
 
+@dataclass(frozen=True, eq=False)
+class DailyPrices:
+    """One price for each day that has any, in order of date."""
+
+    days: Days
+    prices: Floats
+    weights: Floats
+    """Each day's part in its month's mean: the quantity bought, or the number of rows."""
+    purchases: bool
+    """Prices paid, and not a market's quotes."""
+
+
 @dataclass(frozen=True)
 class Purchases:
     """One column's prices in order of date. A daily quote is a purchase of one unit."""
@@ -57,6 +69,12 @@ class Purchases:
         months, month = np.unique(self.months, return_inverse=True)
         cost = np.bincount(month, self.prices * self.quantities)
         return pd.Series(cost / np.bincount(month, self.quantities), months, dtype=float)
+
+    def daily_prices(self, purchases: bool) -> DailyPrices:
+        days, day = np.unique(self.days, return_inverse=True)
+        weights = np.asarray(np.bincount(day, self.quantities), dtype=float)
+        cost = np.bincount(day, self.prices * self.quantities)
+        return DailyPrices(days, cost / weights, weights, purchases)
 
 
 def per_unit(lines: Purchases, kinds: Ints, options: ReadOptions, notices: list[str]) -> Purchases:
