@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
-from steelcast_schemas import series, settings
+from steelcast_schemas import plan, series, settings
 from steelcast_schemas.alerts import AlertSettings
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.schedule import ScheduleSettings
@@ -31,6 +31,9 @@ BLOCKS = (
         (f'`[series.NAME]` with `source = "{name}"`', schema, series.Series)
         for name, schema in series.SOURCES.items()
     ),
+    ("`[plan]`", plan.PlanSettings, Section),
+    ("`[plan.lines.NAME]`", plan.LineSettings, Section),
+    ("A line's `contract`, and each of its `alternatives`", plan.Contract, Section),
     ("`[services]`", series.ServiceSettings, Section),
     ("`[schedule]`", ScheduleSettings, Section),
     ("`[alerts]`", AlertSettings, Section),
@@ -52,7 +55,7 @@ def row(key, field):
     meaning = field.description
     if get_origin(field.annotation) is Literal:
         meaning += f" One of {', '.join(f'`{choice}`' for choice in get_args(field.annotation))}."
-    return f"| `{key}` | {shown} | {meaning} |\n"
+    return f"| `{field.alias or key}` | {shown} | {meaning} |\n"
 
 
 def page():

@@ -10,6 +10,8 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from steelcast_schemas.alerts import AlertSettings
 from steelcast_schemas.model import ModelSettings
+from steelcast_schemas.names import suggest
+from steelcast_schemas.plan import PlanSettings
 from steelcast_schemas.schedule import ScheduleSettings
 from steelcast_schemas.section import Section
 from steelcast_schemas.series import SeriesSettings, ServiceSettings, with_inputs
@@ -87,6 +89,7 @@ class Settings(Section):
     targets: dict[str, TargetSettings] = Field(min_length=1, description="What to forecast.")
     series: dict[str, SeriesSettings] = Field(description="Where each series comes from.")
     model: ModelSettings = Field(default_factory=ModelSettings, description="How to forecast.")
+    plan: PlanSettings | None = Field(None, description="The [purchasing plan](plan.md).")
     services: ServiceSettings = Field(
         default_factory=ServiceSettings, description="How to reach FRED, TCMB and TUIK."
     )
@@ -126,5 +129,15 @@ class Settings(Section):
             if repeated := [series for series, count in uses.items() if count > 1]:
                 raise ValueError(
                     f"The target '{name}' uses '{repeated[0]}' twice. Remove it from `drivers`."
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_plan(self) -> Self:
+        for name, line in self.plan.lines.items() if self.plan else ():
+            if line.target not in self.targets:
+                raise ValueError(
+                    f"The plan's line '{name}' follows '{line.target}', which is no target. "
+                    + suggest(line.target, self.targets)
                 )
         return self
