@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from steelcast.data.vintages import standing
 from steelcast_flows.export.atomic import write_text
 from steelcast_flows.sources.fetch import fetch_all
 from steelcast_flows.sources.results import Failure
@@ -44,7 +45,7 @@ def metals_table(from_files: Path | None = None) -> pd.DataFrame:
         if isinstance(result, Failure):
             raise SteelcastError(f"{name}: {result.reason}")
         months = pd.period_range(MONTHS[0], EARLY_ENDS.get(name, MONTHS[-1]))
-        columns[name] = result.values(date.today()).reindex(months)
+        columns[name] = standing(result.observations(name, 0, date.today())).reindex(months)
         if len(missing := months[columns[name].isna()]):
             print(f"{name} lacks {len(missing)} months, from {missing[0]}.", file=sys.stderr)
     return pd.DataFrame(columns, MONTHS).round(4)

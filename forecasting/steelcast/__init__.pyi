@@ -22,6 +22,7 @@ from .experiments import Experiment as Experiment
 from .models.ann import Ann as Ann
 from .models.arima_tf import ArimaTf as ArimaTf
 from .models.boosted_trees import BoostedTrees as BoostedTrees
+from .models.borrowed import Borrowed as Borrowed
 from .models.damped_trend import DampedTrend as DampedTrend
 from .models.error_correction import ErrorCorrection as ErrorCorrection
 from .models.member import FixedPath as FixedPath

@@ -7,6 +7,7 @@ import pandas as pd
 
 from steelcast.data.history import History
 from steelcast.decisions.averages import BudgetResult, assess_budget
+from steelcast.decisions.following import Follows, what_it_follows
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money
 from steelcast.decisions.periods import Tonnes, horizon_for
 from steelcast.decisions.scenarios import ScenarioResult, Scenarios, run_scenarios
@@ -39,6 +40,11 @@ class Outlook(FittedForecast):
     @property
     def skill(self) -> Skill:
         return self.evaluation.skill
+
+    @property
+    def follows(self) -> Follows | None:
+        """The driver that the price follows, how closely and how late, if there is one."""
+        return what_it_follows(self.target, self.snapshot, self.settings.transform)
 
     def budget(
         self,
@@ -102,6 +108,7 @@ class Outlook(FittedForecast):
             pd.concat([rows["month"], shown], axis="columns"),
             [
                 self.skill.sentence,
+                *([follows.notice] if (follows := self.follows) else []),
                 f"Weights: {shares}.",
                 *(f"Note: {note}" for note in digest.notes("They are in .notices.")),
             ],

@@ -9,11 +9,14 @@ import numpy as np
 from steelcast.arrays import Floats, Mask
 from steelcast.data.snapshot import LONGEST, Snapshot
 from steelcast.estimators.decomposition import trendiness
+from steelcast.estimators.following import Following, fit_following
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import MAX_HORIZON, Transform
 from steelcast_schemas.notices import Notice, Option
 
 HORIZONS = np.arange(1, MAX_HORIZON + 1)
+REFERENCE_MONTHS = 60
+"""A driver that has been moving for this long is a reference: it gets a forecast of its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,10 @@ class Sample:
     """Which drivers are in logs: under the log transform, those that were always positive."""
     origin: int
     """The ordinal of the last month; `origin % 12` is 0 in January."""
+    earlier_x: Floats | None = None
+    """Shape (m, k): the drivers before the target began."""
+    in_logs: bool = True
+    """Whether the target is."""
 
     def __post_init__(self) -> None:
         for name in ("y", "observed", "x", "logged"):
@@ -46,15 +53,18 @@ class Sample:
                     option=Option("transform"),
                 )
             )
-        drivers = snapshot.drivers[-LONGEST:]
+        drivers, y = snapshot.whole_drivers[-LONGEST:], snapshot.target[-LONGEST:]
         if logged is None:
             logged = np.asarray((drivers > 0).all(axis=0) & (transform == "log"))
+        x = _read_only(np.log(drivers, out=drivers.copy(), where=logged))
         return cls(
-            y=to_model_scale(snapshot.target[-LONGEST:], transform),
+            y=to_model_scale(y, transform),
             observed=snapshot.observed[-LONGEST:],
-            x=np.log(drivers, out=drivers.copy(), where=logged),
+            x=x[-len(y) :],
             logged=logged,
             origin=snapshot.origin.ordinal,
+            earlier_x=x[: -len(y)],
+            in_logs=transform == "log",
         )
 
     @cached_property
@@ -64,7 +74,34 @@ class Sample:
 
     @cached_property
     def trendiness(self) -> float:
-        return trendiness(self.y)
+        return float(trendiness(self.y))
+
+    @cached_property
+    def whole_x(self) -> Floats:
+        """Shape (m + n, k): all of the drivers' past."""
+        return self.x if self.earlier_x is None else _read_only(np.vstack([self.earlier_x, self.x]))
+
+    @cached_property
+    def references(self) -> Mask:
+        """Which drivers are references."""
+        early = self.whole_x[: max(len(self.whole_x) + 2 - REFERENCE_MONTHS, 0)]
+        return np.asarray((early != self.whole_x[0]).any(axis=0))
+
+    @cached_property
+    def y_unit(self) -> float:
+        """A change in `y` over this is a share of the price."""
+        return 1.0 if self.in_logs else float(_recent_size(self.y))
+
+    @cached_property
+    def x_units(self) -> Floats:
+        return np.where(self.logged, 1.0, _recent_size(self.x))
+
+    def relative_x(self, units: Floats | None = None) -> Floats:
+        return self.whole_x / (self.x_units if units is None else units)
+
+    @cached_property
+    def following(self) -> Following:
+        return fit_following(self.y / self.y_unit, self.observed, self.relative_x())
 
     @cached_property
     def series(self) -> Floats:
@@ -75,6 +112,11 @@ class Sample:
     def driver_paths(self) -> Floats:
         """Where the drivers go unless a scenario says otherwise, shape (24, k)."""
         return _read_only(np.tile(self.x[-1], (MAX_HORIZON, 1)))
+
+
+def _recent_size(values: Floats) -> Floats:
+    size = np.abs(values[-12:]).mean(axis=0)
+    return np.where(size > 0, size, 1.0)
 
 
 def _read_only(values: Floats) -> Floats:

@@ -38,7 +38,7 @@ def test_each_id_fills_its_column_over_the_fixed_range(fred, build, capsys):
 
 
 def test_without_every_series_nothing_is_written(build, tmp_path):
-    with pytest.raises(SystemExit, match=r"cold_rolled: There is no file .*WPU101707\.csv"):
+    with pytest.raises(SystemExit, match=r"cold_rolled: .*WPU101707\.csv"):
         build("--from-files", str(tmp_path))
     assert not (tmp_path / "metals.csv").exists()
 

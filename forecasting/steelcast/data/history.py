@@ -119,6 +119,7 @@ class History:
 
     def snapshot(self, origin: pd.Period) -> Snapshot:
         day, first = self.times[origin.ordinal], self._first_month
+        first = min(first, origin.ordinal + 1 - LONGEST)
         known = {name: rows.at(day, first, origin.ordinal) for name, rows in self.series.items()}
         return fill_snapshot(origin, self.target, known, self.max_age, self.without_delay)
 

@@ -38,17 +38,24 @@ Remark = Callable[[], Notice]
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Monthly values from the target's first month to the origin. It is all that a model sees."""
+    """Monthly values up to the origin. It is all that a model sees."""
 
     origin: pd.Period
     target: Floats
-    """Shape (n,), in price units."""
+    """Shape (n,), in price units, from the target's first month."""
     observed: Mask
     """False where the target was filled in."""
     drivers: Floats
     """Shape (n, k). Before its first month, a driver repeats its first value."""
     driver_names: tuple[str, ...]
     remarks: tuple[Remark, ...] = ()
+    earlier: Floats | None = None
+    """Shape (m, k): the drivers in the months before the target began, if any is that old."""
+
+    @property
+    def whole_drivers(self) -> Floats:
+        """Shape (m + n, k)."""
+        return self.drivers if self.earlier is None else np.vstack([self.earlier, self.drivers])
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -60,11 +67,17 @@ class Snapshot:
 
     @cached_property
     def fingerprint(self) -> str:
+        """Of the target's own months, as ledgers have always kept it."""
         layout = (self.origin.ordinal, self.driver_names)
         digest = hashlib.sha256(repr(layout).encode())
         for values in (self.target, self.observed, self.drivers):
             digest.update(values.tobytes())
         return digest.hexdigest()
+
+    @cached_property
+    def whole_fingerprint(self) -> str:
+        earlier = b"" if self.earlier is None else self.earlier.tobytes()
+        return hashlib.sha256(self.fingerprint.encode() + earlier).hexdigest()
 
 
 def fill_snapshot(
@@ -82,6 +95,7 @@ def fill_snapshot(
     target = known[target_name][first:]
     remarks = _gaps(target_name, target, origin, if_recent="notable")
     drivers: dict[str, Floats] = {}
+    oldest = first
     for name, whole in known.items():
         if name == target_name:
             continue
@@ -99,17 +113,20 @@ def fill_snapshot(
             carried = {"end": end, "origin": origin, "months": age, "option": Option("delay")}
             remarks.append(_remark(kind, "routine", name, **carried))
         if (months := len(values) - int(seen[0])) < min(len(values) - _SLIGHTLY_LATE, LONGEST):
-            began = _month(origin, months - 1)
-            remarks.append(_remark("driver_begins_late", "routine", name, start=began))
+            start = _month(origin, months - 1)
+            remarks.append(_remark("driver_begins_late", "routine", name, start=start))
         remarks += _gaps(name, values, origin, if_recent="routine")
-        drivers[name] = _interpolate(values)
+        drivers[name] = np.append(_interpolate(whole)[:first], _interpolate(values))
+        oldest = min(oldest, max(int(np.argmax(~np.isnan(whole))), len(whole) - LONGEST))
+    table = np.array(list(drivers.values())).reshape(len(drivers), first + len(target)).T
     return Snapshot(
         origin=origin,
         target=_interpolate(target),
         observed=~np.isnan(target),
-        drivers=np.array(list(drivers.values())).reshape(len(drivers), len(target)).T,
+        drivers=table[first:],
         driver_names=tuple(drivers),
         remarks=tuple(remarks),
+        earlier=table[oldest:first] if oldest < first else None,
     )
 
 

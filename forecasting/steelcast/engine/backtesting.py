@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from steelcast.arrays import Floats
 from steelcast.data.history import History
+from steelcast.data.snapshot import Snapshot
 from steelcast.data.vintages import as_months
 from steelcast.engine.combination import (
     COMBINATIONS,
@@ -24,7 +26,7 @@ from steelcast.engine.track_record import TrackRecord
 from steelcast.estimators.volatility import error_scale
 from steelcast.models.member import Fitted, Member
 from steelcast.models.registry import chosen_members, with_benchmarks
-from steelcast.sample import HORIZONS, Sample, moved, to_model_scale
+from steelcast.sample import HORIZONS, REFERENCE_MONTHS, Sample, moved, to_model_scale
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.notices import Notice
@@ -32,8 +34,8 @@ from steelcast_schemas.notices import Notice
 Progress = Callable[[int, int], None]
 
 MIN_MONTHS = 24
-# Earlier than a forecast is offered, so that the first one already has errors to learn from.
-_FIRST_PRACTICE_MONTH = 12
+# Without references, forecasts from here on are practice, whose errors teach the first real one.
+MIN_MONTHS_WITH_REFERENCES = 12
 # Every model is right about a price that has stood still this long, so it tells nothing of them.
 _FROZEN_MONTHS = 13
 
@@ -70,7 +72,7 @@ def run_backtest(
     wanted = _wanted_origins(history, first_origin, last_origin)
     start = wanted[0] - 2 * settings.window
     origins = [
-        o for o in list(history.times)[_FIRST_PRACTICE_MONTH - 1 :] if start <= o <= wanted[-1]
+        o for o in list(history.times)[MIN_MONTHS_WITH_REFERENCES - 1 :] if start <= o <= wanted[-1]
     ]
     walk = _Walk(history, settings, cache, start, wanted[-1])
     # The matrices are small: more threads would only spin, and could change the rounding.
@@ -112,17 +114,26 @@ def _chosen(settings: ModelSettings) -> dict[str, Member]:
     return chosen
 
 
+def _has_references(snapshot: Snapshot) -> bool:
+    return bool(Sample.of(snapshot, "none").references.any())
+
+
 def _wanted_origins(history: History, first: pd.Period | None, last: pd.Period | None) -> list[int]:
-    possible = history.origins[MIN_MONTHS - 1 :]
+    early = history.origins[MIN_MONTHS_WITH_REFERENCES - 1 : MIN_MONTHS - 1]
+    waiting = takewhile(lambda month: not _has_references(history.snapshot(month)), early)
+    possible = history.origins[MIN_MONTHS_WITH_REFERENCES - 1 + len(list(waiting)) :]
     if possible.empty:
         raise SteelcastError(
             Notice(
                 "history_too_short",
                 "The history of '{subject}' is too short: it has prices for "
-                "{months} months and a forecast needs {needed}. Add earlier prices.",
+                "{months} months and a forecast needs {needed}. Add earlier prices. {fewer} are "
+                "enough beside a driver with {long} months of history, such as a steel index.",
                 subject=history.target,
                 months=len(history.times),
                 needed=MIN_MONTHS,
+                fewer=MIN_MONTHS_WITH_REFERENCES,
+                long=REFERENCE_MONTHS,
             )
         )
     wanted = possible[(possible >= (first or possible[0])) & (possible <= (last or possible[-1]))]

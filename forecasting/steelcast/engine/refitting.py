@@ -105,7 +105,7 @@ class Refitter:
 
     def _cache_key(self, member: Member, origin: int) -> str:
         months = (self._tuning_origin(member, origin), origin)
-        data = [self.known(month).snapshot.fingerprint for month in months]
+        data = [self.known(month).snapshot.whole_fingerprint for month in months]
         parts = (
             code_version(),
             type(member).__name__,

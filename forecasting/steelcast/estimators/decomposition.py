@@ -65,18 +65,18 @@ def _waves(months: int) -> np.ndarray:
     return np.exp(-2j * np.pi * frequencies[..., None] * np.arange(1 - months, 1)) * 2 / months
 
 
-def trendiness(y: Floats) -> float:
+def trendiness(series: Floats) -> Floats:
     """0 for a price that wanders, and 1 for one that inflation carries away from its past.
 
     It rises as the drift goes from one standard error to two, in the whole history and in the
-    last ten years alike.
+    last ten years alike. `series` is (n,) or (n, k).
     """
-    changes = np.diff(y)[:, None]
-    evidence = min(
-        abs(span.mean()) / np.sqrt(_variance_of_mean(span)[0] + 1e-300)
+    changes = np.diff(series, axis=0).reshape(len(series) - 1, -1)
+    whole, lately = (
+        np.abs(span.mean(axis=0)) / np.sqrt(_variance_of_mean(span) + 1e-300)
         for span in (changes, changes[-_TREND_MONTHS:])
     )
-    return float(np.clip(evidence - 1, 0, 1))
+    return np.clip(np.minimum(whole, lately) - 1, 0, 1).reshape(series.shape[1:])
 
 
 def _variance_of_mean(changes: Floats) -> Floats:

@@ -27,16 +27,17 @@ _SAME_MONTH_PRIOR = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class ErrorCorrectionFit:
-    market: Market
+class System:
+    """The fitted equations of k series. The first is the one that a scenario asks about."""
+
     coefficients: Floats
     """Shape (spans, k, 3k): for each equation, A0, A1 and P side by side."""
     means: Floats
     same_month: Floats
     """Shape (spans, k - 1): how the target answers a driver's surprise within the month."""
 
-    def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
-        past = self.market.past(sample)
+    def changes(self, past: Floats) -> Floats:
+        """Shape (24, k): where each series goes from the end of `past`."""
         k = past.shape[1]
         state = _states(past[-3:] - self.means[:, None])[:, -1, :, None]
         change, step = self.coefficients, np.zeros((len(self.means), 3 * k, 3 * k))
@@ -45,11 +46,10 @@ class ErrorCorrectionFit:
         states = [state]
         for _ in HORIZONS:
             states.append(step @ states[-1])
-        levels = np.array(states)[:, :, 2 * k, 0].mean(axis=1)
-        response = self._response(self.market.departures(sample, driver_paths))
-        return self.market.complete(sample, levels[1:] - levels[0] + response)
+        levels = np.array(states)[:, :, 2 * k :, 0].mean(axis=1)
+        return levels[1:] - levels[0]
 
-    def _response(self, departures: Floats) -> Floats:
+    def response(self, departures: Floats) -> Floats:
         """The target's answer when the drivers are made to depart from their baseline."""
         if not departures.any():
             return np.zeros(len(HORIZONS))
@@ -61,6 +61,17 @@ class ErrorCorrectionFit:
             change = expected[:, 0] + np.vecdot(self.same_month, surprise)
             levels[:, now, 0] = levels[:, now - 1, 0] + change
         return levels[:, 3:, 0].mean(axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCorrectionFit:
+    market: Market
+    system: System
+
+    def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
+        changes = self.system.changes(self.market.past(sample))[:, 0]
+        response = self.system.response(self.market.departures(sample, driver_paths))
+        return self.market.complete(sample, changes + response)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,12 +89,24 @@ class ErrorCorrection(Member):
 
     def fit(self, sample: Sample, tuning: None) -> ErrorCorrectionFit:
         market = market_of(sample)
-        past = market.past(sample)
-        closeness = np.abs(market.relevance) * (1 - np.eye(past.shape[1]))
-        noise = volatility(past)
-        priors = self.own_freedom * _OWN_PRIOR, self.cross_freedom * _CROSS_PRIOR
-        fits = [_fit_span(past[-span:], noise[-span:], closeness, *priors) for span in self.spans]
-        return ErrorCorrectionFit(market, *map(np.array, zip(*fits, strict=True)))
+        freedoms = self.own_freedom, self.cross_freedom
+        system = fit_system(market.past(sample), market.relevance, self.spans, *freedoms)
+        return ErrorCorrectionFit(market, system)
+
+
+def fit_system(
+    past: Floats,
+    relevance: Floats,
+    spans: Spans,
+    own_freedom: float = 1.0,
+    cross_freedom: float = 1.0,
+) -> System:
+    """`past` is (n, k), in units of each series' monthly change."""
+    closeness = np.abs(relevance) * (1 - np.eye(past.shape[1]))
+    noise = volatility(past)
+    priors = own_freedom * _OWN_PRIOR, cross_freedom * _CROSS_PRIOR
+    fits = [_fit_span(past[-span:], noise[-span:], closeness, *priors) for span in spans]
+    return System(*map(np.array, zip(*fits, strict=True)))
 
 
 def _fit_span(

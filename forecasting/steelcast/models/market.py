@@ -18,8 +18,8 @@ _LEADS = (0, 2, 4)
 _CHANCE = 9.0
 # Spikes and slumps end. Of a price's distance from its mean beyond this many standard deviations,
 # this share is expected to close by each horizon: 45% within a year.
-_ORDINARY_RANGE = 1.5
-_REVERSION = 0.8 * np.tanh(HORIZONS / 19)
+ORDINARY_RANGE = 1.5
+REVERSION = 0.8 * np.tanh(HORIZONS / 19)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +37,13 @@ class Market:
 
     @classmethod
     def of(cls, sample: Sample) -> Self:
-        strength = np.abs(_relevance(sample.series[:, :1], sample.x)[0])
+        strength = np.abs(relevance(sample.series[:, :1], sample.x)[0])
         columns = np.sort(np.argsort(-strength, kind="stable")[:_MOST_DRIVERS])
         columns = columns[strength[columns] > 0]
         series = sample.series[:, [0, *(columns + 1)]]
         pattern = find_pattern(series, sample.origin)
-        spread = np.diff(series, axis=0).std(axis=0)
-        scale = np.maximum(spread, 1e-6 * np.abs(series).max(axis=0) + 1e-12)
-        return cls(columns, pattern, scale, _relevance(series, series), 1 - sample.trendiness)
+        scale = step_sizes(series)
+        return cls(columns, pattern, scale, relevance(series, series), 1 - sample.trendiness)
 
     def past(self, sample: Sample) -> Floats:
         """Shape (n, 1 + drivers)."""
@@ -58,12 +57,18 @@ class Market:
     def complete(self, sample: Sample, changes: Floats) -> Floats:
         """A member's changes on the model's scale, with season, drift and reversion added."""
         price = self.past(sample)[:, 0]
-        gap, ordinary = price[-1] - price.mean(), _ORDINARY_RANGE * price.std()
-        changes = changes - self.anchoring * _REVERSION * (gap - np.clip(gap, -ordinary, ordinary))
+        gap, ordinary = price[-1] - price.mean(), ORDINARY_RANGE * price.std()
+        changes = changes - self.anchoring * REVERSION * (gap - np.clip(gap, -ordinary, ordinary))
         return changes * self.scale[0] + self.pattern.relative_to(sample.origin, HORIZONS)[:, 0]
 
 
-def _relevance(followers: Floats, leaders: Floats) -> Floats:
+def step_sizes(series: Floats) -> Floats:
+    """Each column's standard deviation of monthly change, and never zero."""
+    spread = np.diff(series, axis=0).std(axis=0)
+    return np.maximum(spread, 1e-6 * np.abs(series).max(axis=0) + 1e-12)
+
+
+def relevance(followers: Floats, leaders: Floats) -> Floats:
     follow, lead = _standard_quarterly_changes(followers), _standard_quarterly_changes(leaders)
     count = len(follow)
     by_lead = np.array([follow[months:].T @ lead[: count - months] / count for months in _LEADS])

@@ -6,6 +6,7 @@ from typing import Any
 from steelcast.models.ann import Ann
 from steelcast.models.arima_tf import ArimaTf
 from steelcast.models.boosted_trees import BoostedTrees
+from steelcast.models.borrowed import Borrowed
 from steelcast.models.damped_trend import DampedTrend
 from steelcast.models.error_correction import ErrorCorrection
 from steelcast.models.member import Member
@@ -18,6 +19,7 @@ from steelcast_schemas.names import resolve
 MEMBERS: dict[str, Member] = {
     member.name: member
     for member in (
+        Borrowed(),
         ArimaTf(),
         ErrorCorrection(),
         PassThrough(),

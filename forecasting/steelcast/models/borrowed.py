@@ -1,0 +1,109 @@
+"""The member that borrows: from the long drivers that the price follows, and from other prices.
+
+The forecast is the price's underlying level plus a few signals, each times a constant. A short
+history could not teach those constants, so they were learnt once across many prices, by
+`python -m benchmarks.constants`.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from steelcast.arrays import Floats
+from steelcast.estimators.following import FITTED_MONTHS, LAGS, Following
+from steelcast.models.member import Member
+from steelcast.models.priors import PRIORS
+from steelcast.models.references import References, fit_references
+from steelcast.sample import HORIZONS, Sample
+
+
+class Signals(NamedTuple):
+    references: Floats
+    """What the drivers' own forecast passes on to the price."""
+    ratchet: Floats
+    """A list price rises with its costs more readily than it falls with them."""
+    reversion: Floats
+    """A market price returns towards its mean of the last three years."""
+    momentum: Floats
+    """A list price that has quickened or slowed in the last year stays so."""
+
+
+CONSTANTS = {"references": 0.85, "ratchet": 1.0, "reversion": 0.25, "momentum": 0.2}
+# A price that moves this much in a month is half a list price and half a market price.
+_LIST_PRICE_VOLATILITY = 0.02
+_MEAN_MONTHS = 36
+_DRIFT_MONTHS = 100
+# A monthly drift that is beyond the ordinary by some standard errors is a trend, which has no
+# mean to return to. One that has lasted is inflation, and goes on.
+_ORDINARY_DRIFT, _DRIFT_DOUBT, _HALF_A_TREND, _LASTING_MONTHS = 0.004, 3.0, 0.001, 30
+# What was learnt for one year ahead goes on at half the pace in the second.
+_YEARS = np.minimum(HORIZONS / 12, (1 + HORIZONS / 12) / 2)
+# The prior weight doubles at this many months, with noise of this share of the monthly variance,
+# or for a price that is a list price by this much.
+_SHORT_MONTHS, _NOISY, _LISTED = 100, 0.05, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class BorrowedFit:
+    following: Following
+    references: References
+    units: Floats
+
+    def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
+        settled, signals = self.parts(sample, driver_paths)
+        return sample.y_unit * (settled + np.dot([*CONSTANTS.values()], signals))
+
+    def parts(self, sample: Sample, driver_paths: Floats) -> tuple[Floats, Signals]:
+        """The change that takes no constant, and the signals, as shares of the price.
+
+        The former is the end of last month's noise, the drivers' moves that have yet to arrive,
+        a scenario's moves, and the drift.
+        """
+        y, x = sample.y / sample.y_unit, sample.relative_x(self.units)
+        price = self.following.underlying(y, sample.observed, x)
+        arriving = self._passed_on(x, np.zeros(driver_paths.shape))
+        expected = self._passed_on(x, self.references.changes(x, sample.origin))
+        supposed = self._passed_on(x, (driver_paths - sample.driver_paths) / self.units)
+
+        months, listed = len(y) - 1, _listed(self.following)
+        drift, fitted = (price[-1] - price[0]) / months, min(len(y), FITTED_MONTHS)
+        explained = np.diff(self.following.followed(x[-fitted - LAGS :])[-fitted:]).mean()
+        doubt = _DRIFT_DOUBT * self.following.volatility / np.sqrt(months)
+        stable = 1 / (1 + (max(abs(drift) - _ORDINARY_DRIFT - doubt, 0) / _HALF_A_TREND) ** 2)
+        inflating = (1 - stable) / (1 + (_LASTING_MONTHS / months) ** 2)
+        believed = listed / (1 + (1 - listed) * _DRIFT_MONTHS / months)
+        lasting = (believed + (1 - believed) * inflating) * (drift - explained) * HORIZONS
+        return price[-1] - y[-1] + arriving + supposed + lasting, Signals(
+            references=expected - arriving,
+            ratchet=stable * listed * np.abs(expected),
+            reversion=stable * (1 - listed) * (price[-_MEAN_MONTHS:].mean() - price[-1]) * _YEARS,
+            momentum=listed * 12 * (np.diff(price[-13:]).mean() - drift) * _YEARS,
+        )
+
+    def _passed_on(self, x: Floats, changes: Floats) -> Floats:
+        """The price's change, if the drivers go on from their past `x` by `changes` (24, k)."""
+        path = self.following.followed(np.vstack([x[-LAGS:], x[-1] + changes]))
+        return path[-len(HORIZONS) :] - path[-len(HORIZONS) - 1]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Borrowed(Member):
+    name = "borrowed"
+    standing = PRIORS[name]
+    uses_drivers = True
+
+    def fit(self, sample: Sample, tuning: None) -> BorrowedFit:
+        return BorrowedFit(sample.following, fit_references(sample), sample.x_units)
+
+    def prior_weight(self, sample: Sample) -> float:
+        """More where the other members do badly: on short, noisy and list prices."""
+        noise = (sample.following.noise / sample.following.volatility) ** 2
+        brevity = (_SHORT_MONTHS / len(sample.y)) ** 2
+        listed = _listed(sample.following)
+        return super().prior_weight(sample) * (1 + brevity + noise / _NOISY + listed / _LISTED)
+
+
+def _listed(following: Following) -> float:
+    """1 for a list price, which moves little, and 0 for a market price."""
+    return 1 / (1 + (following.volatility / _LIST_PRICE_VOLATILITY) ** 2)
