@@ -8,9 +8,9 @@ from datetime import date
 import pandas as pd
 
 from steelcast.data.simulation import simulated_market
-from steelcast_flows import api
 from steelcast_flows.pipeline import ingestion
 from steelcast_flows.pipeline.run import Run
+from steelcast_flows.pipeline.steps import run_steps
 from steelcast_flows.workspace import Workspace
 
 MARKET = simulated_market("2024-12", months=54)
@@ -61,7 +61,8 @@ class Desk:
         self.settings.write_text(text.replace(old, new))
 
     def run(self, as_of="2024-07-12", **options):
-        return api.run(self.root, as_of=as_of, from_files=self.root, **options)
+        """A whole run, without Prefect."""
+        return run_steps(Run(str(self.root), as_of, str(self.root), **options))
 
     def arguments(self, as_of="2024-07-12"):
         return "run", "--workspace", self.root, "--from-files", self.root, "--as-of", as_of

@@ -48,7 +48,7 @@ def _print_a_line_each(summary: RunSummary) -> None:
             "origin": shown.origin,
             **published(shown.forecast).iloc[-1][["month", "forecast", "lo80", "hi80"]],
             "unit": shown.unit,
-            "state": shown.news.split(":")[0].split(".")[0],
+            "state": shown.state,
         }
         for shown in summary.shown
     ]

@@ -95,6 +95,7 @@ def _shown(run: Run, plan: Plan, result: Result) -> Shown:
         plan.origin,
         outlook.forecast,
         news,
+        "dry run" if run.dry_run else "reissued" if plan.reason else "issued",
         outlook.evaluation.skill.sentence,
         by_severity([*circumstances(run, plan), *outlook.notices]),
         run.workspace.unit(plan.target),

@@ -44,9 +44,10 @@ def refuse_unknown_outputs(workspace: Workspace) -> None:
     # Read first, because a run in progress writes its outputs after its ledger.
     folders = sorted(workspace.outputs.glob("[!.]*/*/"))
     ids = {folder: manifest["id"] for folder in folders if (manifest := _manifest(folder))}
+    has_store = workspace.has_store()  # Refuses a database that is damaged or too new.
     if not ids:
         return
-    if not workspace.has_store():
+    if not has_store:
         template = (
             "The folder `outputs` holds issued forecasts, but their database is missing. Restore "
             "a backup or correct [storage], or move that folder away to start afresh."

@@ -139,6 +139,7 @@ def _show_issued(run: Run, entry: Entry, changes: list[str]) -> None:
         entry.origin,
         run.workspace.store.ledger.forecast(entry),
         news,
+        "already issued",
         entry.skill,
         entry.notices,
         entry.unit or "",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from steelcast_flows.pipeline.outputs import refuse_unknown_outputs
+from steelcast_flows.pipeline.outputs import refuse_unknown_outputs, remove_shown_prices
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
@@ -27,6 +27,8 @@ class Shown:
     """The forecast table, with a row for each model and horizon."""
     news: str
     """Whether it was issued now, earlier or not at all."""
+    state: str
+    """The same in a word or two."""
     skill: str
     notices: Sequence[Notice]
     unit: str
@@ -36,7 +38,7 @@ class Shown:
 
 # Not a dataclass, which Prefect would search through before every task.
 class Run:
-    """Making one checks the request and changes nothing."""
+    """Making one checks the request. Even one that is refused leaves no hidden price on show."""
 
     def __init__(
         self,
@@ -61,7 +63,12 @@ class Run:
         self.targets = tuple(chosen) or self.workspace.targets
         if reissue is not None and not reissue.strip():
             raise SteelcastError("A correction needs a reason. Write one after --reissue.")
-        refuse_unknown_outputs(self.workspace)
+        try:
+            refuse_unknown_outputs(self.workspace)
+        except SteelcastError:
+            if not dry_run:
+                remove_shown_prices(self.workspace)
+            raise
 
         self.archived = lru_cache(_SERIES_HELD)(self._read)
         """One series from the archive. Targets share drivers, and every stage needs them."""

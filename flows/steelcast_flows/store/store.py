@@ -9,9 +9,8 @@ from steelcast_flows.store.ledger import Ledger
 from steelcast_flows.store.schema import METADATA
 
 
-class Store(EpisodeLog):
+class Store:
     def __init__(self, engine: sa.Engine) -> None:
-        super().__init__(engine)
         self.alerts = EpisodeLog(engine)
         self.archive = Archive(engine)
         self.ledger = Ledger(engine)

@@ -115,7 +115,7 @@ def align_registry(
 def _versions(client: "MlflowClient", entry: Entry) -> dict[str, "ModelVersion"]:
     """Those of the entry's registered model, by run."""
     found = client.search_model_versions(f"name = '{entry.model_name}'")
-    return {version.run_id: version for version in found}
+    return {str(version.run_id): version for version in found}
 
 
 def _has_files(version: "ModelVersion") -> bool:

@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from steelcast.data.vintages import rebase_factor
+from steelcast.data.vintages import rebase_factor, standing
 from steelcast_flows.store.inputs import ArchiveInputs
-from steelcast_flows.store.intake import standing
 from steelcast_flows.store.ledger import PRICE_COLUMNS, Entry, no_forecasts
 from steelcast_flows.workspace.folder import Folder
 from steelcast_schemas.errors import SteelcastError

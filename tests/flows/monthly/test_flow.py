@@ -107,14 +107,15 @@ def test_changes_are_named_tried_and_then_corrected(issued):
     assert outcomes(issued) == ["matches", "matches"]
 
 
-def test_next_month_refits_only_the_new_origin_despite_revisions(issued, monkeypatch):
+def test_next_month_refits_only_the_new_origin_despite_a_publishers_revisions(issued, monkeypatch):
     fitted, fit = set(), Refitter.fit
     monkeypatch.setattr(
         Refitter,
         "fit",
         lambda self, member, origin: fitted.add(origin) or fit(self, member, origin),
     )
-    issued.publish("2024-07", MARKET.mul(1 + 0.01 * (MARKET.index > "2024-02"), axis="index"))
+    revised = MARKET["iron_ore"] * (1 + 0.01 * (MARKET.index > "2024-02"))
+    issued.publish("2024-07", MARKET.assign(iron_ore=revised))
     issued.run("2024-08-12")
     assert fitted == {pd.Period("2024-07").ordinal}
     # Verifying uses no stored cache.
@@ -210,8 +211,10 @@ def test_outputs_that_were_deleted_come_back(issued):
     issued.run("2024-07-19")
     after = issued.files()
     assert after.keys() == before.keys()
-    for name in ("forecast.csv", "backtest.csv", "issue.json"):
+    for name in ("forecast.csv", "backtest.csv"):
         assert after[f"outputs/steel/2024-06/{name}"] == before[f"outputs/steel/2024-06/{name}"]
+    old, new = (json.loads(files["outputs/steel/2024-06/issue.json"]) for files in (before, after))
+    assert old | {"sha256": None} == new | {"sha256": None}  # A workbook holds its time of writing.
 
 
 def test_a_forecast_is_issued_while_mlflow_is_down_and_logged_later(issued):

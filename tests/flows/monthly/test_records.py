@@ -12,7 +12,6 @@ from bs4 import BeautifulSoup
 
 from steelcast.engine.refitting import Refitter
 from steelcast_flows.pipeline import ingestion
-from steelcast_flows.pipeline.summary import RunFailed
 from steelcast_flows.store.ledger import PRICE_COLUMNS
 from steelcast_flows.workspace.backup import back_up
 from steelcast_flows.workspace.live_record import LiveRecord
@@ -257,7 +256,7 @@ def files_with_a_price(desk):
     return [file for file in files if shown.search(text(file))], len(files)
 
 
-@pytest.mark.parametrize("trouble", ["failure after an upgrade", "crash"])
+@pytest.mark.parametrize("trouble", ["failure after an upgrade", "crash", "refusal"])
 def test_hiding_prices_reaches_every_origin_however_the_run_ends(
     desk, upgrade, monkeypatch, trouble
 ):
@@ -265,13 +264,16 @@ def test_hiding_prices_reaches_every_origin_however_the_run_ends(
     desk.edit("[targets.steel]", "[targets.steel]\nhide_prices = true")
     if trouble == "crash":
         monkeypatch.setattr(ingestion, "archive_series", lambda run: 1 / 0)
+    elif trouble == "refusal":
+        (desk.root / "steelcast.db").write_bytes(b"rubbish" * 1000)
     else:
         upgrade(desk)
         (desk.root / "steel.csv").unlink()
-    with pytest.raises((RunFailed, ZeroDivisionError)):
+    with pytest.raises((SteelcastError, ZeroDivisionError)):
         desk.run("2024-08-19")
-    assert files_with_a_price(desk) == ([], 0 if trouble == "crash" else 4)
-    if trouble != "crash":
+    redrawn = trouble == "failure after an upgrade"
+    assert files_with_a_price(desk) == ([], 4 * redrawn)
+    if redrawn:
         for copy in desk.root.glob("mlartifacts/*/*/artifacts/report.html"):
             assert "= 100" in words(copy)
 
