@@ -7,7 +7,7 @@ target, drivers and settings, so they may be left out. Serious notices are raise
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
@@ -20,14 +20,15 @@ from steelcast.decisions.scenarios import ScenarioResult, Scenarios
 from steelcast.engine.backtesting import Progress
 from steelcast.experiments import Experiment, run_experiment
 from steelcast.outlook import Outlook
-from steelcast.paper import procedure
-from steelcast.paper.procedure import Study
 from steelcast.request import Keywords, Request, StudyKeywords, check_keywords
 from steelcast.subject import Month, Subject
 from steelcast_schemas.digest import Digest
 from steelcast_schemas.notices import by_severity
 from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.study import StudySettings
+
+if TYPE_CHECKING:
+    from steelcast.paper.procedure import Study
 
 Drivers = str | Sequence[str] | None
 
@@ -134,7 +135,7 @@ def study(
     first: Month = None,
     last: Month = None,
     **keywords: Unpack[StudyKeywords],
-) -> Study:
+) -> "Study":
     """Fit, combine and compare ARIMA-TF and a network as Terregrossa and Şener (2023) do.
 
     The months from `first` to `last` are used. `keywords` are those for reading, and the study's
@@ -168,7 +169,10 @@ def experiment_on(
     return run_experiment(*what, vary, first, last, subject.cache, progress)
 
 
-def study_of(subject: Subject, first: Month, last: Month, settings: Mapping[str, Any]) -> Study:
+def study_of(subject: Subject, first: Month, last: Month, settings: Mapping[str, Any]) -> "Study":
+    # Its unit root tests take seconds to import, which no other verb should wait for.
+    from steelcast.paper import procedure
+
     found = subject.table_with(subject.drivers)
     target, *drivers = found.table.columns
     result = procedure.study(found.table, target, drivers, first=first, last=last, **settings)

@@ -1,5 +1,7 @@
 """`steelcast.fit`, and the outlook that it gives."""
 
+import subprocess
+import sys
 from importlib.metadata import version
 
 import pytest
@@ -85,3 +87,9 @@ def test_every_setting_is_a_typed_keyword(typed, settings):
 
 def test_the_version_is_the_packages():
     assert steelcast.__version__ == version("steelcast")
+
+
+def test_a_forecast_does_not_wait_for_the_studys_libraries():
+    code = "import sys, steelcast; steelcast.fit; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"steelcast.api", "arch", "matplotlib"} & set(loaded) == {"steelcast.api"}
