@@ -1,6 +1,7 @@
 """The words that stand beside a subject's numbers wherever they are shown."""
 
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
 
 from steelcast.decisions.money import Money
 from steelcast_schemas.errors import SteelcastError
@@ -18,6 +19,8 @@ class Labels:
     is_index: bool = False
     source: str = ""
     """The name of the file that the series came from."""
+    public: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """The title and the source of each series that came from a publisher instead."""
 
     def unit_in(self, money: Money) -> str:
         """The unit of results restated in `money`. A name alone converts nothing."""

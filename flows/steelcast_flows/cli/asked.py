@@ -52,10 +52,23 @@ class Asked:
         money = Money(rest.pop("price", None), rest.pop("rate", None), rest.pop("unit", ""))
         indexed = rest.pop("index", False)
         origins = rest.pop("first_origin", None), rest.pop("last_origin", None)
+        references, from_files = rest.pop("references", False), rest.pop("from_files", None)
+        if from_files and not references:
+            raise SteelcastError("--from-files is where the references are. Add --references.")
+        if references and not file:
+            raise SteelcastError(
+                "--references is for a FILE. A workspace names its references among its `drivers`."
+            )
         request = _request(rest, reading)
 
         workspace = _opened(folder or Path(), out, report) if folder or not file else None
-        subject = Subject.of(PriceFile(file) if file else workspace, request)
+        prices: object = PriceFile(file) if file else workspace
+        if references:
+            # Imported late, so that other commands do not wait for a web client.
+            from steelcast_flows.references import WithReferences
+
+            prices = WithReferences(prices, from_files)
+        subject = Subject.of(prices, request)
         subject.labels.unit_in(money)
         return cls(subject, money, indexed, origins, workspace)
 

@@ -29,7 +29,12 @@ Delay = Annotated[
     list[str] | None,
     typer.Option(metavar="COL=MONTHS", help="A driver that is published late. Repeatable."),
 ]
+_REFERENCES = typer.Option(
+    "--references", help="Add long price indexes and cost drivers from FRED. It needs no key."
+)
 MODEL = {
+    "references": Annotated[bool | None, _REFERENCES],
+    "from_files": _option(Path, "DIR", "Read the references from <series id>.csv, not from FRED."),
     "delay": Delay,
     "horizon": _option(int, "N", "Months ahead, up to 24. [default: 12]"),
     "models": _option(str, "A,B", "The members to combine. [default: all]"),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from steelcast.data.plausibility import find_slips
 from steelcast_flows.files.reader import read_table
-from steelcast_flows.presets.render import Blocks, public_drivers, write_settings
+from steelcast_flows.presets.render import Blocks, public_series, write_settings
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice
 from steelcast_schemas.reading import ReadOptions
@@ -35,7 +35,7 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
     targets, drivers, notices = _columns(prices)
     taken: set[str] = set()
     names = {column: _claim(name, taken) for column, name in _short([*targets, *drivers]).items()}
-    attached = public_drivers() if prices.public_drivers else {}
+    attached = public_series() if prices.public_drivers else {}
     public = {
         _claim(f"fred_{name}" if name in taken else name, taken): keys
         for name, keys in attached.items()

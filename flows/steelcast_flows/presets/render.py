@@ -24,7 +24,16 @@ def write_preset(folder: Path, preset: str) -> Path:
 
 
 def public_drivers() -> Blocks:
-    return tomllib.loads(files(__package__).joinpath("public-drivers.toml").read_text("utf-8"))
+    return _blocks("public-drivers.toml")
+
+
+def public_series() -> Blocks:
+    """All that is attached to a user's own price: the drivers, and the references."""
+    return public_drivers() | _blocks("references.toml")
+
+
+def _blocks(file: str) -> Blocks:
+    return tomllib.loads(files(__package__).joinpath(file).read_text("utf-8"))
 
 
 def write_settings(folder: Path, template: str, **blocks: Blocks) -> Path:

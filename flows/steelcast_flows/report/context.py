@@ -70,11 +70,11 @@ class ReportContext(Labels):
         """What is known of a subject. A workspace gives its labels with all the rest."""
         if isinstance(labels, ReportContext):
             return labels
-        source = labels.source or "Supplied table"
-        series = [
-            SeriesNote(name, source, max(as_months(rows.months), default=None))
-            for name, rows in history.series.items()
-        ]
+        series = []
+        for name, rows in history.series.items():
+            title, source = labels.public.get(name, ("", labels.source or "Supplied table"))
+            last = max(as_months(rows.months), default=None)
+            series.append(SeriesNote(name, source, last, title=title))
         return cls(**vars(labels), series=series)
 
     @property

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from steelcast.data.simulation import simulated_market
 from steelcast_flows.cli.app import app
-from steelcast_flows.presets.render import PRESETS
+from steelcast_flows.presets.render import PRESETS, public_series
 from steelcast_flows.sources.fetch import fetch_all
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
@@ -65,7 +65,9 @@ def test_several_targets_get_their_units_and_drivers(tmp_path, prices):
     assert [(t.unit, t.currency) for t in (hrc, sheet)] == [("USD/t", "USD"), ("€/ton", "EUR")]
     assert settings.series[sheet.series].column == AWKWARD
     sources = [settings.series[name].source for name in hrc.drivers]
-    assert sources == ["file", *["fred"] * 8]
+    assert sources == ["file", *["fred"] * len(public_series())]
+    attached = {settings.series[name].id for name in hrc.drivers[1:]}
+    assert {"WPU101707", "WPU1017", "WPU101706", "PPICMM", "WPU1012"} < attached
     assert {"scrap", "fred_scrap"} < set(hrc.drivers)
 
 
