@@ -14,9 +14,10 @@ from steelcast.data.snapshot import Snapshot
 from steelcast.engine.backtesting import Backtest, Progress, left_out, no_forecast, run_backtest
 from steelcast.engine.combination import CONSTANT, PUBLISHED
 from steelcast.engine.refitting import Cache
+from steelcast.engine.steps import Steps
 from steelcast.evaluation.summary import Evaluation
 from steelcast.models.member import Fitted
-from steelcast.sample import Sample, moved
+from steelcast.sample import HORIZONS, Sample, moved
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import resolve
@@ -56,6 +57,7 @@ class FittedForecast:
         notices = (
             *history.notices,
             *snapshot.notices,
+            *Steps.of(Sample.of(snapshot, settings.transform)).notices,
             *map(left_out, failed["member"], failed["reason"]),
             *(told for fit in backtest.fitted.values() for told in getattr(fit, "notices", ())),
         )
@@ -127,9 +129,10 @@ class FittedForecast:
             if sample.logged[column] and (path <= 0).any():
                 raise SteelcastError(f"The path of '{driver}' reaches zero. Keep it positive.")
             paths[: len(path), column] = np.log(path) if sample.logged[column] else path
+        steps = self._steps.under(sample)
         changes = pd.DataFrame(
             {
-                name: np.asarray(fitted.forecast(sample, paths), float)[: self.settings.horizon]
+                name: steps.forecast(name, fitted, paths)[: self.settings.horizon]
                 for name, fitted in self.fitted.items()
             },
             index=self._months,
@@ -140,7 +143,13 @@ class FittedForecast:
 
     def weighted(self, changes: pd.DataFrame) -> pd.DataFrame:
         """The terms of the published change, from the members' `changes` on the model's scale."""
-        return changes.assign(**{CONSTANT: 1.0})[self.weights.columns] * self.weights.to_numpy()
+        ahead = HORIZONS[: len(changes)].astype(float)
+        terms = changes.assign(**{CONSTANT: self._steps.flat(ahead) / ahead})
+        return terms[self.weights.columns] * self.weights.to_numpy()
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return Steps.of(self._sample)
 
     @cached_property
     def _sample(self) -> Sample:

@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri, ndtri, stdtrit
 
-from steelcast.arrays import Floats
+from steelcast.arrays import Floats, Mask
 from steelcast.engine.combination import PUBLISHED
+from steelcast.engine.steps import SAME_PRICE
 from steelcast.sample import to_model_scale
 from steelcast_schemas.model import ModelSettings
 
@@ -39,7 +40,8 @@ def joint_paths(
     forecast = published[published["origin"] == origin].sort_values("horizon")
     correlation = error_correlation(_known_errors(published, origin, len(forecast), settings))
 
-    knots = to_model_scale(forecast[list(QUANTILES)].to_numpy(), settings.transform)
+    ends = forecast[list(QUANTILES)].to_numpy()
+    knots = to_model_scale(ends, settings.transform)
     freedom = _freedom(knots)
     scores, at, turbulence = _student(freedom)
     draws = np.random.default_rng(settings.seed).standard_normal((PATHS // 2, len(forecast)))
@@ -51,7 +53,12 @@ def joint_paths(
     for month, order in enumerate(draws.T.argsort()):
         values[order, month] = _quantiles(knots[month], scores, at)
     prices = np.exp(values) if settings.transform == "log" else values
-    return pd.DataFrame(prices, columns=pd.PeriodIndex(forecast["month"]))
+    settled = ends[:, 0] == ends[:, -1]
+    prices[:, settled] = ends[settled, 0]
+    months = pd.PeriodIndex(forecast["month"])
+    for month in np.flatnonzero(_held_over(ends, months, published, origin))[::-1]:
+        prices[:, month] = prices[:, month + 1]
+    return pd.DataFrame(prices, columns=months)
 
 
 def error_correlation(errors: Floats) -> Floats:
@@ -69,6 +76,22 @@ def error_correlation(errors: Floats) -> Floats:
     moments = scores.T @ scores + _PRIOR_ORIGINS * random_walk
     spread = np.sqrt(np.diag(moments))
     return np.asarray(moments / np.outer(spread, spread))
+
+
+def _held_over(
+    ends: Floats, months: pd.PeriodIndex, published: pd.DataFrame, origin: pd.Period
+) -> Mask:
+    """Which months share one price with the next, as in a contract that is set each quarter.
+
+    Their forecasts and ranges are the same, and the price did not move between them last year.
+    """
+    same = np.asarray((ends[:-1] == ends[1:]).all(axis=1))
+    if same.any():
+        past = published[published["origin"] == published["month"] - 1].set_index("month")["actual"]
+        year = past.reindex(pd.period_range(end=origin, periods=13))
+        moved = year.index[year.diff().abs() > SAME_PRICE * year.abs()]
+        same &= ~months[1:].month.isin(moved.month)
+    return same
 
 
 def _known_errors(

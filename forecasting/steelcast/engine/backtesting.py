@@ -22,6 +22,7 @@ from steelcast.engine.combination import (
 )
 from steelcast.engine.intervals import half_widths
 from steelcast.engine.refitting import Cache, MemberFailure, Refitter
+from steelcast.engine.steps import Steps
 from steelcast.engine.track_record import TrackRecord
 from steelcast.estimators.volatility import error_scale
 from steelcast.models.member import Fitted, Member
@@ -165,11 +166,13 @@ class _Walk:
 
     def refit(self, origin: int) -> None:
         row, sample = origin - self.start, self.refitter.known(origin).sample
-        self.scales[row] = error_scale(sample, self.settings.transform)
+        self.steps = Steps.of(sample)
+        self.scales[row] = self.steps.scales(error_scale(sample, self.settings.transform))
         self.frozen[row] = not np.ptp(sample.y[-_FROZEN_MONTHS:])
         for column, (name, member) in enumerate(self.members.items()):
             try:
-                self.changes[row, :, column] = self.refitter.forecast(member, origin)
+                changes = self.refitter.forecast(member, origin)
+                self.changes[row, :, column] = self.steps.held(name, changes)
             except MemberFailure as failure:
                 self.failures.append((origin, name, failure.reason.kind, failure.reason))
 
@@ -186,14 +189,16 @@ class _Walk:
         known = np.where(snapshot.observed, to_model_scale(snapshot.target, transform), np.nan)
         window = slice(row - self.settings.window, row)
         record = TrackRecord.of(self.changes[window], self.scales[window], known)
-        record.outcomes[self.frozen[window]] = np.nan
+        record.outcomes[self.frozen[window, None] | np.isnan(record.scales)] = np.nan
         weights = rolling_weights(record, standing, self.settings.combination)
         # Free weights on nearly identical members can be enormous.
         limit = sample.largest_change
-        self.changes[row, :, count:] = combine(members, weights).clip(-limit, limit)
+        self.changes[row, :, count:] = self.steps.flat(combine(members, weights)).clip(
+            -limit, limit
+        )
         if publish:
             centre = self.changes[row]
-            inner, outer = half_widths(record, self.scales[row])
+            inner, outer = map(self.steps.widths, half_widths(record, self.scales[row]))
             ends = centre + np.array([0 * inner, -inner, inner, -outer, outer])
             self.published[origin] = moved(snapshot.target[-1], ends, transform)
             self.weights[origin] = np.where(np.append(standing > 0, True), weights, np.nan)
@@ -214,7 +219,8 @@ class _Walk:
             raise no_forecast(failures[failures["origin"] == failures["origin"].max()])
         failures = failures[failures["origin"] >= min(self.published)].reset_index(drop=True)
         failures["origin"] = as_months(failures["origin"].to_numpy(np.int64))
-        notices = self.refitter.known(max(self.published)).snapshot.notices
+        snapshot, sample = self.refitter.known(max(self.published))
+        notices = (*snapshot.notices, *Steps.of(sample).notices)
         return Backtest(
             self._forecast_table(),
             self._weight_table(),
