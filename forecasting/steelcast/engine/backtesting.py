@@ -20,11 +20,11 @@ from steelcast.engine.combination import (
     combine,
     rolling_weights,
 )
+from steelcast.engine.error_scale import error_scale
 from steelcast.engine.intervals import half_widths
 from steelcast.engine.refitting import Cache, MemberFailure, Refitter
 from steelcast.engine.steps import Steps
 from steelcast.engine.track_record import TrackRecord
-from steelcast.estimators.volatility import error_scale
 from steelcast.models.member import Fitted, Member
 from steelcast.models.registry import chosen_members, with_benchmarks
 from steelcast.sample import HORIZONS, REFERENCE_MONTHS, Sample, moved, to_model_scale
