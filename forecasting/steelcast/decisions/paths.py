@@ -30,11 +30,16 @@ _PRIOR_ORIGINS = 24
 
 
 def joint_paths(
-    table: pd.DataFrame, origin: pd.Period, last: pd.Period, settings: ModelSettings
+    table: pd.DataFrame,
+    origin: pd.Period,
+    last: pd.Period,
+    settings: ModelSettings,
+    shocks: Floats | None = None,
 ) -> pd.DataFrame:
     """Equally likely paths of `combined` from `origin` to `last`: a row a path, a column a month.
 
     `table` is a backtest of one target that includes `origin`. Outcomes after it are not used.
+    `shocks` (PATHS // 2, months ahead) are each month's independent standard normal news.
     """
     published = table[(table["model"] == PUBLISHED) & (table["month"] <= last)]
     forecast = published[published["origin"] == origin].sort_values("horizon")
@@ -44,8 +49,9 @@ def joint_paths(
     knots = to_model_scale(ends, settings.transform)
     freedom = _freedom(knots)
     scores, at, turbulence = _student(freedom)
-    draws = np.random.default_rng(settings.seed).standard_normal((PATHS // 2, len(forecast)))
-    draws = draws * turbulence[:, None]
+    if shocks is None:
+        shocks = np.random.default_rng(settings.seed).standard_normal((PATHS // 2, len(forecast)))
+    draws = shocks * turbulence[:, None]
     draws = np.vstack([draws, -draws]) @ np.linalg.cholesky(correlation).T
 
     # The draws only order each month's quantiles, which leaves no sampling error in the margins.
