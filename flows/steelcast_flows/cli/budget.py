@@ -89,7 +89,7 @@ def _in_words(result: "BudgetResult", unit: str) -> list[str]:
             f"likely {cost('cost_lo80')} to {cost('cost_hi80')}"
         )
     if "budget" in row:
-        certain = bool(result.months["known"].all())
+        certain = row["lo95"] == row["hi95"]
         sentences.append(
             f"Chance of exceeding the budget of {row['budget']:,.10g}: "
             + (f"{row['probability']:.0%}" if certain else chance(row["probability"]))

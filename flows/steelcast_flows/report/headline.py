@@ -58,12 +58,15 @@ def answers(view: View) -> list[Answer]:
 def likely_range(view: View) -> Answer:
     last, first = view.forecast.iloc[-1], view.forecast.iloc[0]
     detail = "Meant to hold the price 80% of the time."
-    if view.skill.too_early or (furthest := _furthest(view)).empty:
+    if view.skill.too_early or (furthest := _furthest(view).dropna(subset="coverage80")).empty:
         detail += " It is too early to tell whether it does."
     else:
         held, since = percent(furthest["coverage80"].item(), 0), view.published["origin"].min()
         detail += f" In the backtest since {month_name(since)} it held {held}."
-    if len(view.forecast) > 1:
+    if len(settled := view.forecast.index[view.forecast["lo95"] == view.forecast["hi95"]]):
+        until, price = month_name(settled[-1]), view.price(first["forecast"])
+        detail += f" The price is settled at {price} to the end of {until}."
+    elif len(view.forecast) > 1:
         soon = month_name(view.forecast.index[0])
         detail += f" For {soon} the range is {view.span(first['lo80'], first['hi80'])}."
     return Answer(

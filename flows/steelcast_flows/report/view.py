@@ -145,7 +145,7 @@ class View:
         return wording.number(value, self.decimals)
 
     def span(self, low: float, high: float) -> str:
-        return f"{self.price(low)} to {self.price(high)}"
+        return self.price(low) if low == high else f"{self.price(low)} to {self.price(high)}"
 
     @property
     def alerts(self) -> tuple[Notice, ...]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from steelcast.data.vintages import ordinals
 from steelcast.engine.combination import PUBLISHED
+from steelcast.engine.steps import SAME_PRICE
 from steelcast.reading.date_order import read_dates
 from steelcast_schemas.errors import SteelcastError
 
@@ -46,6 +47,13 @@ def checked_forecasts(given: Any, needed: Collection[str] = ()) -> pd.DataFrame:
     if missing := [name for name in (*needed, "forecast", "actual") if name not in table]:
         raise SteelcastError(f"The table has no column {', '.join(missing)}. {_REMEDY}")
     return table
+
+
+def held_as_settled(table: pd.DataFrame) -> "pd.Series[bool]":
+    """The rows that had no range and came true, as a contract's do. They are no test of a range."""
+    ends = table.reindex(columns=["lo80", "hi80"])
+    held = (table["actual"] - table["forecast"]).abs() <= SAME_PRICE * table["forecast"].abs()
+    return held & (ends["lo80"] == ends["hi80"])
 
 
 def numbers(column: pd.Series) -> "pd.Series[float]":

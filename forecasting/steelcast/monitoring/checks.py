@@ -62,7 +62,8 @@ def bias(scored: pd.DataFrame) -> Signal:
         deviation = (end - scored["forecast"]).abs() / Z80
     else:
         deviation = _typical(error / scored["forecast"]) * scored["forecast"].abs()
-    z = (error / deviation).fillna(0)
+    # A settled price that moved missed by an infinite multiple of its range.
+    z = (error / deviation).fillna(0).replace([-np.inf, np.inf], [-BIAS_CLIP, BIAS_CLIP])
     above, below = _cusum(z), _cusum(-z)
 
     def describe(month: pd.Period) -> Notice:

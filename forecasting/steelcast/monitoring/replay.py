@@ -6,7 +6,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from steelcast.engine.combination import PUBLISHED
-from steelcast.evaluation.tables import INTERVALS, checked_forecasts, require_distinct
+from steelcast.evaluation.tables import (
+    INTERVALS,
+    checked_forecasts,
+    held_as_settled,
+    require_distinct,
+)
 from steelcast.monitoring import checks
 from steelcast.monitoring.checks import Signal
 from steelcast_schemas.errors import SteelcastError
@@ -73,7 +78,7 @@ def signals(table: pd.DataFrame, model: str) -> Iterator[Signal]:
     nearest = table[table["horizon"] == step].set_index("month").sort_index()
     scored = nearest[nearest["model"] == model].dropna(subset=["forecast", "actual"])
     # Where the shortest horizon is h months, only every h-th error is independent.
-    scored = scored.iloc[::step]
+    scored = scored[~held_as_settled(scored)].iloc[::step]
     if set(INTERVALS) <= set(scored) and scored[list(INTERVALS)].notna().any(axis=None):
         scored = scored.dropna(subset=list(INTERVALS))
         yield checks.coverage(scored)

@@ -9,7 +9,9 @@ from steelcast.decisions.averages import assess_budget
 from steelcast.decisions.contributions import by_member
 from steelcast.decisions.paths import joint_paths
 from steelcast.engine.steps import Steps
+from steelcast.evaluation.accuracy import accuracy
 from steelcast.fitted import FittedForecast
+from steelcast.monitoring.replay import drift
 from steelcast.sample import Sample
 from steelcast_schemas.model import ModelSettings
 
@@ -130,3 +132,27 @@ def test_after_a_change_out_of_turn_no_month_is_settled_until_the_calendar_is_pr
 def test_a_price_that_begins_to_move_every_month_loses_its_calendar():
     table = contract()
     assert steps_of(table["price"].mask(table.index >= "2024-02", table["market"])).length == 1
+
+
+def test_settled_months_count_in_coverage_and_alerts_only_if_they_did_not_hold():
+    table = quarterly().backtest.table.query("model == 'combined' and horizon == 1").dropna()
+    settled = table["lo80"] == table["hi80"]
+    rounded = table.assign(actual=table["actual"] * (1 + 1e-14))
+    assert accuracy(rounded)["coverage80"].item() == accuracy(table[~settled])["coverage80"].item()
+    assert drift(rounded).empty
+    broken = drift(table.assign(actual=table["actual"].mask(settled, 1.05 * table["actual"])))
+    assert set(broken["kind"]) == {"bias", "coverage"}
+    assert not any("inf" in message for message in broken["message"])
+
+
+def test_the_page_and_the_budget_say_that_the_price_is_settled(cli, tmp_path):
+    contract(months=28).to_csv(file := tmp_path / "contract.csv", index_label="month")
+    question = (file, "--target", "price")
+    cli("forecast", *question, "--report", page := tmp_path / "page.html")
+    price = f"{contract(months=28)['price'].iloc[-1]:.0f}"
+    assert f"settled at {price} to the end of Jun 2024" in page.read_text()
+    assert "has been set every 3 months" in page.read_text()
+    assert (
+        "budget of 900: 0%"
+        in cli("budget", *question, "--period", "2024Q2", "--budget", 900).stdout
+    )
