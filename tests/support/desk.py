@@ -9,6 +9,7 @@ import pandas as pd
 
 from steelcast.data.simulation import simulated_market
 from steelcast_flows.pipeline import ingestion
+from steelcast_flows.pipeline.failure import checked_run
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.pipeline.steps import run_steps
 from steelcast_flows.workspace import Workspace
@@ -62,7 +63,8 @@ class Desk:
 
     def run(self, as_of="2024-07-12", **options):
         """A whole run, without Prefect."""
-        return run_steps(Run(str(self.root), as_of, str(self.root), **options))
+        plain = {"reissue": None, "dry_run": False, "accept": None, "targets": None}
+        return run_steps(checked_run(str(self.root), as_of, str(self.root), **(plain | options)))
 
     def arguments(self, as_of="2024-07-12"):
         return "run", "--workspace", self.root, "--from-files", self.root, "--as-of", as_of

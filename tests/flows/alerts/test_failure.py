@@ -110,7 +110,8 @@ def test_a_lock_that_stays_taken_alerts(tmp_path, hook):
 
 def test_a_prefect_server_that_does_not_start_alerts(desk, hook, monkeypatch):
     monkeypatch.setenv("PREFECT_API_URL", f"http://127.0.0.1:{free_port()}/api")
-    fails(desk)
+    with pytest.raises(SteelcastError):
+        api.run(desk.root, from_files=desk.root)
     (alert,) = hook.received
     assert "Prefect server" in alert["message"]
 
