@@ -153,7 +153,7 @@ def _trials(
         history = history_with(change.get("drivers", drivers))
         changed = _changed(settings, change)
         check_history(history, changed)
-        used = tuple(name for name in history.series if name != history.target)
+        used = history.drivers
         others = changed.model_dump_json(exclude={"members", "parameters"})
         members = tuple(
             (label, type(member), repr(vars(member)))

@@ -1,7 +1,7 @@
 """The forecast from the newest origin, with the fitted models and the evidence behind it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +13,7 @@ from steelcast.data.history import History
 from steelcast.data.snapshot import Snapshot
 from steelcast.engine.backtesting import Backtest, Progress, left_out, no_forecast, run_backtest
 from steelcast.engine.combination import CONSTANT, PUBLISHED
+from steelcast.engine.currency import in_dollars, multiplier, naive_prices
 from steelcast.engine.refitting import Cache
 from steelcast.engine.steps import Steps
 from steelcast.evaluation.summary import Evaluation
@@ -57,7 +58,8 @@ class FittedForecast:
         notices = (
             *history.notices,
             *snapshot.notices,
-            *Steps.of(Sample.of(snapshot, settings.transform)).notices,
+            *(backtest.currency.notices if backtest.currency else ()),
+            *Steps.of(Sample.of(in_dollars(snapshot), settings.transform)).notices,
             *map(left_out, failed["member"], failed["reason"]),
             *(told for fit in backtest.fitted.values() for told in getattr(fit, "notices", ())),
         )
@@ -86,6 +88,29 @@ class FittedForecast:
     def forecast(self) -> pd.DataFrame:
         table = self.backtest.table
         return table[table["origin"] == self.origin].reset_index(drop=True)
+
+    @cached_property
+    def rate_forecast(self) -> pd.DataFrame | None:
+        """The exchange rate's forecast by month, with its `share` of the price's risk."""
+        if self.backtest.currency is None or self.snapshot.rate is None:
+            return None
+        table = self.backtest.currency.rate
+        return table[table["origin"] == self.origin].set_index("month")
+
+    @property
+    def rate_path(self) -> "pd.Series[float] | None":
+        """The exchange rate that the forecast assumes, under its name."""
+        rows = self.rate_forecast
+        return None if rows is None else rows["forecast"].rename(rows["target"].iloc[0])
+
+    @cached_property
+    def in_dollars(self) -> "FittedForecast":
+        """The forecast that the members made: this one, unless it has an exchange rate."""
+        if self.backtest.currency is None or self.snapshot.rate is None:
+            return self
+        backtest = replace(self.backtest, table=self.backtest.currency.dollars, currency=None)
+        snapshot = in_dollars(self.snapshot)
+        return FittedForecast(self.target, self.settings, snapshot, backtest, self.fitted, ())
 
     @cached_property
     def weights(self) -> pd.DataFrame:
@@ -121,6 +146,11 @@ class FittedForecast:
     ) -> pd.DataFrame:
         """Prices by month and model from the models as fitted, under other data or paths."""
         snapshot = snapshot or self.snapshot
+        if (rate := self.rate_path) is not None:
+            dollars = self.in_dollars.predict(in_dollars(snapshot), future_drivers)
+            local = dollars.mul(multiplier(snapshot, rate.to_numpy()), axis="index")
+            naive = naive_prices(snapshot, self.settings.transform)
+            return local.assign(**{name: naive[name][: len(local)] for name in naive})
         sample = Sample.of(snapshot, self.settings.transform, self._sample.logged)
         paths = sample.driver_paths.copy()
         for driver, values in (future_drivers or {}).items():
@@ -153,7 +183,7 @@ class FittedForecast:
 
     @cached_property
     def _sample(self) -> Sample:
-        return Sample.of(self.snapshot, self.settings.transform)
+        return Sample.of(in_dollars(self.snapshot), self.settings.transform)
 
     @property
     def _months(self) -> pd.PeriodIndex:

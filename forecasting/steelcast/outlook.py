@@ -44,7 +44,7 @@ class Outlook(FittedForecast):
     @property
     def follows(self) -> Follows | None:
         """The driver that the price follows, how closely and how late, if there is one."""
-        return what_it_follows(self.target, self.snapshot, self.settings.transform)
+        return what_it_follows(self.target, self.in_dollars.snapshot, self.settings.transform)
 
     def budget(
         self,

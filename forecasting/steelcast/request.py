@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypedDict
 
+import pandas as pd
+
+from steelcast.decisions.periods import by_month
 from steelcast.models.member import Member
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import Combination, ModelSettings, Transform
@@ -45,6 +48,10 @@ class DataKeywords(ReadingKeywords, total=False):
 class Keywords(DataKeywords, total=False):
     """With the fields of `ModelSettings`."""
 
+    exchange_rate: str
+    """For a price in a local currency: the series that holds that currency per dollar."""
+    rate_path: "Mapping[Any, float] | pd.Series[float] | None"
+    """Your own view of that rate, by month."""
     horizon: int
     members: str | Member | Sequence[str | Member] | None
     parameters: Mapping[str, Mapping[str, object]]
@@ -82,6 +89,8 @@ class Request:
     reading: ReadOptions = field(default_factory=ReadOptions)
     model: Mapping[str, Any] = field(default_factory=dict)
     """The fields of `ModelSettings` that were given."""
+    exchange_rate: str = ""
+    rate_path: Mapping[pd.Period, float] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -94,6 +103,8 @@ class Request:
     ) -> Self:
         """Sort and check the keywords. `as_options` words an error for the command line."""
         check_keywords(keywords, [*Keywords.__annotations__, *ReadOptions.model_fields])
+        if (path := keywords.get("rate_path")) is not None:
+            keywords = {**keywords, "rate_path": by_month(pd.Series(path), "rate_path").to_dict()}
         reading, model = (
             {key: value for key, value in keywords.items() if key in section.model_fields}
             for section in (ReadOptions, ModelSettings)
@@ -111,6 +122,10 @@ class Request:
     def __post_init__(self) -> None:
         if not isinstance(self.delays, Mapping):
             raise SteelcastError("`delays` takes months by driver. Write it as {'ore': 1}.")
+        if not isinstance(self.exchange_rate, str):
+            raise SteelcastError(
+                "`exchange_rate` names a column. For a fixed rate, give money=Money(rate=...)."
+            )
 
     def settings(self, usual: ModelSettings) -> ModelSettings:
         return ModelSettings.parse({**dict(usual), **self.model})

@@ -9,6 +9,7 @@ from typing import Protocol, Self, runtime_checkable
 import numpy as np
 import pandas as pd
 
+from steelcast.data.exchange import NO_RATE_FOR_PATH, ExchangeRate
 from steelcast.data.history import History
 from steelcast.data.monthly_table import parse_month, read_monthly
 from steelcast.decisions.money import Money
@@ -78,13 +79,20 @@ class Subject:
             raise SteelcastError(
                 "The price to forecast is not named. Give its column as the target (--target COL)."
             )
+        rate = [request.exchange_rate] if request.exchange_rate else []
+        if request.rate_path and not rate:
+            raise SteelcastError(NO_RATE_FOR_PATH)
+        if rate and fold(rate[0]) == fold(target):
+            raise SteelcastError(f"'{target}' is the price. Name its exchange rate's own column.")
         read_once = cache(read)
 
         def table_with(drivers: Sequence[str]) -> MonthlyFile:
             return read_once((target, *drivers))
 
         def history_with(drivers: Sequence[str]) -> History:
-            found = table_with(drivers)
+            found = table_with(
+                [*(one for one in drivers if fold(one) not in map(fold, rate)), *rate]
+            )
             price, *others = found.table.columns
             used = set(map(fold, others))
             late = {
@@ -93,6 +101,8 @@ class Subject:
                 if fold(name) in used
             }
             history = History.from_table(found.table, price, others, late)
+            if rate:
+                history = replace(history, exchange=ExchangeRate(others[-1], request.rate_path))
             return replace(history, notices=tuple(by_severity((*found.notices, *history.notices))))
 
         drivers = request.drivers or ()

@@ -106,16 +106,18 @@ class SimulatedSeries(PublishedSeries):
 class DerivedSeries(Series):
     """`source = "derived"`: computed from other series, as they were known at each date."""
 
-    operation: Literal["ratio", "product", "chain", "splice"] = Field(
+    operation: Literal["ratio", "product", "chain", "splice", "inverse"] = Field(
         description="First input over second; their product; percent growth chained to a level; "
-        "or the first input continued by the second."
+        "the first input continued by the second; or one over the input."
     )
-    inputs: tuple[str, ...] = Field(description="Names of series: one for `chain`, else two.")
+    inputs: tuple[str, ...] = Field(
+        description="Names of series: one for `chain` and `inverse`, else two."
+    )
     scale: float = Field(1.0, gt=0, description="A constant that multiplies the result.")
 
     @model_validator(mode="after")
     def _count_inputs(self) -> Self:
-        needed = 1 if self.operation == "chain" else 2
+        needed = 1 if self.operation in ("chain", "inverse") else 2
         if len(self.inputs) != needed:
             raise ValueError(f"a {self.operation} takes {needed} series. Correct `inputs`.")
         return self

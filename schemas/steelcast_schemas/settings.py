@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, field_validator, model_validator
 
 from steelcast_schemas.alerts import AlertSettings
 from steelcast_schemas.model import ModelSettings
@@ -40,7 +40,14 @@ def _without_password(url: str) -> str:
     return url
 
 
+def _month(text: str) -> str:
+    if not re.fullmatch(r"[12]\d{3}-(0[1-9]|1[0-2])", text):
+        raise ValueError("write each month as YYYY-MM.")
+    return text
+
+
 _Url = Annotated[str, AfterValidator(_without_password)]
+_Month = Annotated[str, AfterValidator(_month)]
 
 
 class TargetSettings(Section):
@@ -48,6 +55,14 @@ class TargetSettings(Section):
 
     series: str = Field(description="The series to forecast; NAME if unset.")
     drivers: tuple[str, ...] = Field((), description="Series that may explain it.")
+    exchange_rate: str = Field(
+        "",
+        description="For a price in a [local currency](currencies.md): the series that holds that "
+        "currency per dollar.",
+    )
+    rate_path: dict[_Month, PositiveFloat] = Field(
+        {}, description='Your own view of that rate, as in `{ "2027-12" = 52.0 }`.'
+    )
     unit: str = Field("", description="Shown beside prices; the series' own unit if unset.")
     currency: str = Field("", description="Shown with the unit, such as USD.")
     index: bool = Field(False, description="Whether the prices are an index, not money.")
@@ -124,8 +139,11 @@ class Settings(Section):
                 )
             if spellings[name.casefold()] > 1:
                 raise ValueError(f"Two targets are called '{name}' but for case. Rename one.")
-            with_inputs([target.series, *target.drivers], self.series)
-            uses = Counter([*{name, target.series}, *target.drivers])
+            if target.rate_path and not target.exchange_rate:
+                raise ValueError(f"The target '{name}' has a `rate_path`. Add its `exchange_rate`.")
+            beside = [*target.drivers, *filter(None, [target.exchange_rate])]
+            with_inputs([target.series, *beside], self.series)
+            uses = Counter([*{name, target.series}, *beside])
             if repeated := [series for series, count in uses.items() if count > 1]:
                 raise ValueError(
                     f"The target '{name}' uses '{repeated[0]}' twice. Remove it from `drivers`."

@@ -12,7 +12,7 @@ from steelcast.outlook import Outlook
 from steelcast.request import Request
 from steelcast.subject import Month, Subject
 from steelcast_flows.cli.options import split_names
-from steelcast_flows.cli.question_input import protect
+from steelcast_flows.cli.question_input import protect, read_rate_path
 from steelcast_flows.export.terminal import notice, progress
 from steelcast_flows.files.price_file import PriceFile
 from steelcast_flows.report.context import ReportContext
@@ -59,6 +59,8 @@ class Asked:
             raise SteelcastError(
                 "--references is for a FILE. A workspace names its references among its `drivers`."
             )
+        if "rate_path" in rest:
+            rest["rate_path"] = read_rate_path(rest["rate_path"], rest.get("exchange_rate"), out)
         request = _request(rest, reading)
 
         workspace = _opened(folder or Path(), out, report) if folder or not file else None

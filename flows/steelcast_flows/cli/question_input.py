@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
+import pandas as pd
+
 from steelcast.decisions.driver_paths import Change, parse_move
 from steelcast.decisions.periods import Tonnes
 from steelcast.decisions.scenarios import Scenarios
@@ -60,6 +62,16 @@ def read_tonnes(typed: str, out: Path | None = None) -> Tonnes:
     if len(columns) > 1:
         raise SteelcastError(f"{typed} has several columns. Call the one to use 'tonnes'.")
     return plan.table[columns[0]]
+
+
+def read_rate_path(file: Path, name: str | None, out: Path | None) -> "pd.Series[float]":
+    """The file's only column, or else the one that has the rate's `name`."""
+    data = _future_table(file, out)
+    notice(*data.notices)
+    columns = [one for one in data.table if fold(one) == fold(name)] or list(data.table)
+    if len(columns) > 1:
+        raise SteelcastError(f"{file.name} has several columns. Keep only the exchange rate's.")
+    return data.table[columns[0]]
 
 
 def _future_table(file: Path, out: Path | None) -> MonthlyFile:

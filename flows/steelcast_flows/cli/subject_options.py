@@ -35,6 +35,8 @@ _REFERENCES = typer.Option(
 MODEL = {
     "references": Annotated[bool | None, _REFERENCES],
     "from_files": _option(Path, "DIR", "Read the references from <series id>.csv, not from FRED."),
+    "exchange_rate": _option(str, "COL", "For a price in a local currency: that per dollar."),
+    "rate_path": _option(Path, "FILE", "Your own view of that rate: a table of future months."),
     "delay": Delay,
     "horizon": _option(int, "N", "Months ahead, up to 24. [default: 12]"),
     "models": _option(str, "A,B", "The members to combine. [default: all]"),

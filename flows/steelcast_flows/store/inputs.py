@@ -1,11 +1,12 @@
 """Everything from the archive that a forecast depends on, in a form that can be stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import pandas as pd
 
+from steelcast.data.exchange import ExchangeRate
 from steelcast.data.history import History
 
 
@@ -19,11 +20,14 @@ class ArchiveInputs:
     as_of: date
     run_days: Sequence[int]
     max_age: Mapping[str, int]
+    exchange: ExchangeRate | None = None
+    """Which of the `drivers` is the price's exchange rate instead."""
 
     def history(self) -> History:
-        return History.from_archive(
+        history = History.from_archive(
             self.observations, self.target, self.drivers, self.as_of, self.run_days, self.max_age
         )
+        return replace(history, exchange=self.exchange)
 
     def visible(self) -> pd.DataFrame:
         """The observations that the forecast can see: its own series, as published by `as_of`."""

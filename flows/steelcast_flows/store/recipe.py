@@ -5,8 +5,10 @@ from datetime import date
 from typing import Any, Self
 
 import pandas as pd
+from pydantic import Field
 
 from steelcast.data.derived import add_derived
+from steelcast.data.exchange import ExchangeRate
 from steelcast.data.vintages import assumed_observations, standing
 from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_schemas.errors import SteelcastError
@@ -34,11 +36,14 @@ class Recipe(Section):
     max_age: dict[str, int]
     run_days: tuple[int, ...]
     model: ModelSettings
+    exchange_rate: str = Field("", exclude_if=lambda given: not given)
+    rate_path: dict[str, float] = Field({}, exclude_if=lambda given: not given)
 
     @classmethod
     def of(cls, settings: Settings, target: str) -> Self:
         block = settings.targets[target]
-        names = with_inputs([block.series, *block.drivers], settings.series)
+        beside = [*block.drivers, *filter(None, [block.exchange_rate])]
+        names = with_inputs([block.series, *beside], settings.series)
         derived = {
             name: series.model_copy(update={"title": "", "unit": ""})
             for name in names
@@ -55,9 +60,11 @@ class Recipe(Section):
                 if isinstance(series := settings.series[name], FileSeries)
             },
             derived=derived,
-            max_age={name: settings.series[name].max_age for name in block.drivers},
+            max_age={name: settings.series[name].max_age for name in beside},
             run_days=tuple(sorted(set(settings.schedule.days))),
             model=settings.model,
+            exchange_rate=block.exchange_rate,
+            rate_path=block.rate_path,
         )
 
     def matches(self, recorded: Mapping[str, Any]) -> bool:
@@ -80,8 +87,13 @@ class Recipe(Section):
         prices = rows[rows["series"] == self.series].assign(series=self.target)
         if origin is not None:
             prices = prices[prices["period"] <= origin]
-        rows = pd.concat([prices, rows[rows["series"].isin(self.drivers)]], ignore_index=True)
-        return ArchiveInputs(rows, self.target, self.drivers, as_of, self.run_days, self.max_age)
+        path = {pd.Period(month, "M"): rate for month, rate in self.rate_path.items()}
+        exchange = ExchangeRate(self.exchange_rate, path) if self.exchange_rate else None
+        beside = (*self.drivers, *filter(None, [self.exchange_rate]))
+        rows = pd.concat([prices, rows[rows["series"].isin(beside)]], ignore_index=True)
+        return ArchiveInputs(
+            rows, self.target, beside, as_of, self.run_days, self.max_age, exchange
+        )
 
     def _corrected(self, archived: pd.DataFrame, as_of: date) -> pd.DataFrame:
         """With the user's own series as a new workspace would take them in on that date."""

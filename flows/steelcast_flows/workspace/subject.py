@@ -6,6 +6,7 @@ from functools import cache
 
 import pandas as pd
 
+from steelcast.data.exchange import NO_RATE_FOR_PATH
 from steelcast.data.history import History
 from steelcast.data.plausibility import find_slips
 from steelcast.data.vintages import as_known
@@ -35,14 +36,25 @@ def subject_of(folder: Folder, request: Request) -> Subject:
         )
     target, settings = folder.target(request.target), folder.settings
     block = settings.targets[target]
+    others = [series for series in settings.series if series != block.series]
+    rate, path = block.exchange_rate, block.rate_path
+    if (
+        request.exchange_rate
+        and (asked := resolve(request.exchange_rate, others, "series")) != rate
+    ):
+        rate, path = asked, {}
+    if request.rate_path and not rate:
+        raise SteelcastError(NO_RATE_FOR_PATH)
+    path = {str(month): value for month, value in request.rate_path.items()} or path
 
     @cache
     def inputs_with(*drivers: str) -> ArchiveInputs:
-        others = [series for series in settings.series if series != block.series]
-        chosen = tuple(dict.fromkeys(resolve(driver, others, "driver") for driver in drivers))
-        if chosen == block.drivers:
+        named = dict.fromkeys(resolve(driver, others, "driver") for driver in drivers)
+        chosen = tuple(name for name in named if name != rate)
+        changes = {"drivers": chosen, "exchange_rate": rate, "rate_path": path}
+        if (changed := block.model_copy(update=changes)) == block:
             return folder.inputs(target)
-        targets = {target: block.model_copy(update={"drivers": chosen})}
+        targets = {target: changed}
         return Folder(folder.root, settings.model_copy(update={"targets": targets})).inputs(target)
 
     def history_with(drivers: Sequence[str]) -> History:
@@ -56,7 +68,13 @@ def subject_of(folder: Folder, request: Request) -> Subject:
             raise SteelcastError(f"No value of '{target}' is stored. Do `steelcast run` first.")
         # A driver that was asked for by name is not dropped for want of values.
         names = [name for name in inputs.drivers if name in table or request.drivers]
-        return MonthlyFile(table.reindex(columns=[target, *names]), (_AS_REVISED,))
+        table = table.reindex(columns=[target, *names])
+        if rate not in table:
+            return MonthlyFile(table, (_AS_REVISED,))
+        table[target] /= table.pop(rate)
+        words = "{subject} is taken in dollars: it is divided by {rate}."
+        divided = Notice("in_dollars", words, subject=target, rate=rate)
+        return MonthlyFile(table, (_AS_REVISED, divided))
 
     drivers = block.drivers if request.drivers is None else request.drivers
     return Subject(

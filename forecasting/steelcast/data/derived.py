@@ -101,4 +101,5 @@ _OPERATIONS: dict[str, Callable[..., Floats]] = {
     "product": np.multiply,
     "chain": _chain,
     "splice": _splice,
+    "inverse": np.reciprocal,
 }

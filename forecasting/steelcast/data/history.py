@@ -1,6 +1,6 @@
 """A target and its drivers through time, which hands out one snapshot per origin."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
+from steelcast.data.exchange import ExchangeRate
 from steelcast.data.quotes import Curve, Quotes
 from steelcast.data.snapshot import LONGEST, Snapshot, fill_snapshot
 from steelcast.data.vintages import (
@@ -40,6 +41,10 @@ class History:
     quotes: Quotes | None = None
     """The target by day. Each origin sees those that were known on its day in `times`."""
     curve: Curve | None = None
+    exchange: ExchangeRate | None = None
+    """For a price in a local currency. Its rate is among the `series`."""
+    restated: Callable[[Snapshot], Snapshot] | None = None
+    """What is then done to each snapshot. The engine puts them in dollars for its members."""
 
     @classmethod
     def from_table(
@@ -121,7 +126,26 @@ class History:
         day, first = self.times[origin.ordinal], self._first_month
         first = min(first, origin.ordinal + 1 - LONGEST)
         known = {name: rows.at(day, first, origin.ordinal) for name, rows in self.series.items()}
-        return fill_snapshot(origin, self.target, known, self.max_age, self.without_delay)
+        if self.exchange is None:
+            return fill_snapshot(origin, self.target, known, self.max_age, self.without_delay)
+        name, prices = self.exchange.name, known[self.target]
+        rate, remarks = self.exchange.known(known.pop(name), prices, origin, self.max_age[name])
+        if rate is not None:
+            prices[: -len(rate)] = np.nan
+        local = fill_snapshot(origin, self.target, known, self.max_age, self.without_delay)
+        local = replace(local, rate=rate, remarks=(*local.remarks, *remarks))
+        return self.restated(local) if self.restated else local
+
+    @property
+    def drivers(self) -> tuple[str, ...]:
+        apart = (self.target, self.exchange and self.exchange.name)
+        return tuple(name for name in self.series if name not in apart)
+
+    def last_known(self, name: str) -> "pd.Series[float]":
+        """A series as the newest origin knew it. For scoring only."""
+        rows = self.series[name]
+        stand = rows.stand_on(self.times[max(self.times)])
+        return pd.Series(rows.values[stand], index=as_months(rows.months[stand]), name=name)
 
     def prices(self) -> "pd.Series[float]":
         """The target as last known. For display only."""

@@ -51,6 +51,8 @@ class Snapshot:
     remarks: tuple[Remark, ...] = ()
     earlier: Floats | None = None
     """Shape (m, k): the drivers in the months before the target began, if any is that old."""
+    rate: Floats | None = None
+    """The target's currency per dollar, from that rate's first month, which is no later."""
 
     @property
     def whole_drivers(self) -> Floats:
@@ -72,6 +74,8 @@ class Snapshot:
         digest = hashlib.sha256(repr(layout).encode())
         for values in (self.target, self.observed, self.drivers):
             digest.update(values.tobytes())
+        if self.rate is not None:
+            digest.update(self.rate.tobytes())
         return digest.hexdigest()
 
     @cached_property

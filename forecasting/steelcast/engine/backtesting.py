@@ -1,7 +1,7 @@
 """The rolling-origin engine: members, then weights, then intervals, one origin after another."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 import numpy as np
@@ -20,6 +20,7 @@ from steelcast.engine.combination import (
     combine,
     rolling_weights,
 )
+from steelcast.engine.currency import Currency, in_dollars, in_local_currency
 from steelcast.engine.error_scale import error_scale
 from steelcast.engine.intervals import half_widths
 from steelcast.engine.refitting import Cache, MemberFailure, Refitter
@@ -53,6 +54,8 @@ class Backtest:
     notices: tuple[Notice, ...]
     fitted: Mapping[str, Fitted] = field(default_factory=dict)
     """The members' fits at the last origin, if they were asked for."""
+    currency: Currency | None = None
+    """For a price in a local currency, the two forecasts whose product `table` is."""
 
 
 def run_backtest(
@@ -75,7 +78,7 @@ def run_backtest(
     origins = [
         o for o in list(history.times)[MIN_MONTHS_WITH_REFERENCES - 1 :] if start <= o <= wanted[-1]
     ]
-    walk = _Walk(history, settings, cache, start, wanted[-1])
+    walk = _Walk(replace(history, restated=in_dollars), settings, cache, start, wanted[-1])
     # The matrices are small: more threads would only spin, and could change the rounding.
     with threadpool_limits(1):
         for done, origin in enumerate(origins, start=1):
@@ -84,7 +87,12 @@ def run_backtest(
                 walk.recombine(origin, publish=origin >= wanted[0])
             if progress:
                 progress(done, len(origins))
-        return walk.result(walk.fits(wanted[-1]) if keep_fits else {})
+        result = walk.result(walk.fits(wanted[-1]) if keep_fits else {})
+    if history.exchange is None:
+        return result
+    table, currency = in_local_currency(result.table, history, history.exchange, settings)
+    notices = (*result.notices, *currency.notices)
+    return replace(result, table=table, notices=notices, currency=currency)
 
 
 def check_history(history: History, settings: ModelSettings) -> None:

@@ -4,43 +4,257 @@ In logs the two errors add. Both have the shape of a Student t, so half-widths a
 correlation r give the product the half-width sqrt(a^2 + b^2 + 2 r a b).
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
+from steelcast.data.exchange import ExchangeRate
 from steelcast.data.history import History
+from steelcast.data.snapshot import Snapshot
+from steelcast.data.vintages import ordinals
 from steelcast.engine.combination import PUBLISHED
+from steelcast.engine.steps import SAME_PRICE, Steps
 from steelcast.estimators.exchange import RateForecasts
+from steelcast.models.naive import NoChange, RandomWalkDrift
+from steelcast.sample import HORIZONS, Sample, moved, to_model_scale
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.model import ModelSettings, Transform
+from steelcast_schemas.notices import Notice
 
 _ENDS = ["forecast", "lo80", "hi80", "lo95", "hi95"]
+_SIDES = np.array([0, -1, 1, -1, 1])
+# A correlation of h-month errors is half believed after this many times h months.
+_HALF_BELIEVED = 4
+# No rate moves by this factor in the month after the origin, but a path in another unit does.
+_WILD_FACTOR = 3.0
+# A currency seldom doubles against the dollar, least of all while prices in it rise in step.
+_UPSIDE_DOWN = -0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Currency:
+    """The two factors of a forecast in a local currency."""
+
+    name: str
+    dollars: pd.DataFrame
+    """The forecast table of the price in dollars."""
+    rate: pd.DataFrame
+    """The rate's, with the `correlation` of the two errors and the rate's `share` of the risk."""
+    notices: tuple[Notice, ...]
+    """About the last origin."""
+
+
+class _Factor(NamedTuple):
+    """What turns one origin's dollar prices into local ones. Each has a row for each horizon."""
+
+    ends: Floats
+    correlation: Floats
+    naive: Floats
 
 
 def forecast_rate(history: History, horizon: int, origins: pd.PeriodIndex) -> pd.DataFrame:
     """The forecast table of a history whose target is an exchange rate, from each of `origins`."""
-    tables = []
+    ends, actual = [], []
     for origin in origins:
         rates = history.snapshot(origin).target
-        ends = _rate_ends(rates[-1], RateForecasts.of(rates))[:horizon]
-        tables.append(_table(history.target, origin, ends, history.outcomes(origin, horizon)))
-    return pd.concat(tables, ignore_index=True)
+        ends.append(_rate_ends(rates[-1], RateForecasts.of(rates))[:horizon])
+        actual.append(history.outcomes(origin, horizon))
+    steps = np.tile(HORIZONS[:horizon], len(origins))
+    rows = {"origin": origins.repeat(horizon), "horizon": steps}
+    rows["month"] = origins.repeat(horizon) + steps
+    rows |= dict(zip(_ENDS, np.concatenate(ends).T, strict=True))
+    named = {"target": history.target, "model": PUBLISHED}
+    return pd.DataFrame({**named, **rows, "actual": np.concatenate(actual)})
+
+
+def in_dollars(snapshot: Snapshot) -> Snapshot:
+    """What the members see of a price in a local currency."""
+    if snapshot.rate is None:
+        return snapshot
+    return replace(snapshot, target=snapshot.target / _rates_paid(snapshot), rate=None)
+
+
+def multiplier(snapshot: Snapshot, rates: Floats) -> Floats:
+    """What future `rates` (months, ...) multiply the dollar price by.
+
+    That is the rates themselves, but a price that is set in steps feels only those of its resets.
+    """
+    steps = _steps(snapshot)
+    if snapshot.rate is None or steps.length == 1:
+        return rates
+    return np.where(steps.flat(rates) > 0, steps.flat(rates), _rates_paid(snapshot)[-1])
+
+
+def in_local_currency(
+    dollars: pd.DataFrame, history: History, exchange: ExchangeRate, settings: ModelSettings
+) -> tuple[pd.DataFrame, Currency]:
+    """From the forecast table of `history` in dollars, its own and the two factors."""
+    index, origins = pd.factorize(dollars["origin"])
+    snapshots = [history.snapshot(origin) for origin in origins]
+    factors = [_factor(snapshot, settings) for snapshot in snapshots]
+    last = snapshots[-1]
+    own = _own_path(exchange, last) if last.origin == history.origins[-1] else None
+    if own is not None:
+        ends = factors[-1].ends
+        factors[-1] = factors[-1]._replace(ends=ends * own[:, None] / ends[:, :1])
+    step = dollars["horizon"].to_numpy() - 1
+    rate, correlation, naive = (np.array(part)[index, step] for part in zip(*factors, strict=True))
+
+    felt = np.array([*map(multiplier, snapshots, (one.ends for one in factors))])[index, step]
+    local, share = multiply(dollars[_ENDS].to_numpy(), felt, correlation, settings.transform)
+    # Skill is judged against what a buyer would do without a model, in their own currency.
+    for column, name in enumerate((NoChange.name, RandomWalkDrift.name)):
+        rows = (dollars["model"] == name).to_numpy()
+        local[rows] = _centred(local[rows], naive[rows, column], settings.transform)
+
+    actual = history.last_known(exchange.name).reindex(dollars["month"]).to_numpy()
+    rates = _with_ends(dollars, rate).assign(
+        target=exchange.name, actual=actual, correlation=correlation, share=share
+    )
+    rates = rates[rates["model"] == PUBLISHED].reset_index(drop=True)
+    notices = tuple(_notices(exchange, last, rates.iloc[-1], assumed=own is not None))
+    in_dollars = dollars.assign(actual=dollars["actual"] / actual)
+    return _with_ends(dollars, local), Currency(exchange.name, in_dollars, rates, notices)
+
+
+def multiply(
+    dollars: Floats, rate: Floats, correlation: Floats, transform: Transform
+) -> tuple[Floats, Floats]:
+    """The product's ends (rows, 5) from its factors', and the rate's share of their variances."""
+    centre = dollars[:, :1] * rate[:, :1]
+    scaled = to_model_scale(dollars * rate[:, :1], transform)
+    own = np.abs(scaled - scaled[:, :1])
+    added = np.abs(np.log(rate / rate[:, :1])) * (1 if transform == "log" else np.abs(centre))
+    reach = np.sqrt(own**2 + added**2 + 2 * correlation[:, None] * own * added)
+    reach[:, 3:] = np.maximum(reach[:, 3:], reach[:, 1:3])
+    of_price, of_rate = ((part[:, 1:3] ** 2).sum(axis=1) for part in (own, added))
+    share = np.divide(of_rate, of_price + of_rate, out=0 * of_rate, where=of_rate > 0)
+    return moved(centre, _SIDES * reach, transform), share
+
+
+def naive_prices(snapshot: Snapshot, transform: Transform) -> dict[str, Floats]:
+    """The naive forecasts of the local price itself, for 24 months."""
+    sample, latest = Sample.of(snapshot, transform), snapshot.target[-1]
+    steps = Steps.of(sample)
+    return {
+        one.name: moved(latest, steps.held(one.name, one.fit(sample, None).changes), transform)
+        for one in (NoChange(), RandomWalkDrift())
+    }
+
+
+def _steps(snapshot: Snapshot) -> Steps:
+    return Steps.of(Sample.of(snapshot, "none"))
+
+
+def _rates_paid(snapshot: Snapshot) -> Floats:
+    """The rate behind each month's price. A price in steps keeps that of its reset."""
+    assert snapshot.rate is not None
+    prices, rates = snapshot.target, snapshot.rate[-len(snapshot.target) :]
+    if _steps(snapshot).length == 1:
+        return rates
+    changed = np.abs(np.diff(prices, prepend=prices[0])) > SAME_PRICE * np.abs(prices)
+    return np.asarray(rates[np.maximum.accumulate(changed * np.arange(len(prices)))])
+
+
+def _factor(snapshot: Snapshot, settings: ModelSettings) -> _Factor:
+    naive = np.column_stack([*naive_prices(snapshot, settings.transform).values()])
+    if snapshot.rate is None:
+        return _Factor(np.ones((len(HORIZONS), len(_ENDS))), np.zeros(len(HORIZONS)), naive)
+    expected = RateForecasts.of(snapshot.rate)
+    months = min(len(snapshot.target), settings.window)
+    dollars = to_model_scale(in_dollars(snapshot).target, settings.transform)
+    price_errors = _changes(np.where(snapshot.observed, dollars, np.nan)[-months:])
+    rate_errors = _changes(np.log(snapshot.rate[-months:])) - expected.changes[-months:]
+    correlation = _steps(snapshot).flat(_correlation(price_errors, rate_errors))
+    return _Factor(_rate_ends(snapshot.rate[-1], expected), correlation, naive)
+
+
+def _changes(values: Floats) -> Floats:
+    """Shape (n, 24): from each month to each of the next ones, NaN beyond the end."""
+    padded = np.append(values, np.full(len(HORIZONS), np.nan))
+    return padded[np.arange(len(values))[:, None] + HORIZONS] - values[:, None]
+
+
+def _correlation(one: Floats, other: Floats) -> Floats:
+    """By horizon. Few months hold few independent errors, so Fisher's z is shrunk towards 0."""
+    both = ~np.isnan(one + other)
+    one, other, months = np.where(both, one, 0), np.where(both, other, 0), both.sum(axis=0)
+    size = np.linalg.norm(one, axis=0) * np.linalg.norm(other, axis=0)
+    plain = np.divide((one * other).sum(axis=0), size, out=0 * size, where=size > 1e-12)
+    trust = months / (months + _HALF_BELIEVED * HORIZONS)
+    return np.asarray(np.tanh(trust * np.arctanh(plain.clip(-0.99, 0.99))))
 
 
 def _rate_ends(latest: float, expected: RateForecasts) -> Floats:
-    """Shape (24, ends)."""
-    inner, outer = expected.half_widths[-1]
-    reach = np.column_stack([0 * inner, -inner, inner, -outer, outer])
+    """Shape (24, 5)."""
+    reach = _SIDES * expected.half_widths[-1, [0, 0, 0, 1, 1]].T
     return np.asarray(latest * np.exp(expected.changes[-1, :, None] + reach))
 
 
-def _table(name: str, origin: pd.Period, ends: Floats, actual: Floats) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "target": name,
-            "model": PUBLISHED,
-            "origin": origin,
-            "horizon": np.arange(1, len(ends) + 1),
-            "month": pd.period_range(origin + 1, periods=len(ends)),
-            **dict(zip(_ENDS, ends.T, strict=True)),
-            "actual": actual,
-        }
+def _centred(ends: Floats, centre: Floats, transform: Transform) -> Floats:
+    """The ranges around another forecast, widened by how far that is from the expected price."""
+    scaled = to_model_scale(ends, transform)
+    miss = scaled[:, :1] - to_model_scale(centre[:, None], transform)
+    return moved(centre[:, None], _SIDES * np.hypot(scaled - scaled[:, :1], miss), transform)
+
+
+def _with_ends(table: pd.DataFrame, ends: Floats) -> pd.DataFrame:
+    return table.assign(**dict(zip(_ENDS, ends.T, strict=True)))
+
+
+def _own_path(exchange: ExchangeRate, snapshot: Snapshot) -> Floats | None:
+    """The user's months, joined by straight lines from the last rate and held after their end."""
+    future = pd.Series(exchange.path, dtype=float).sort_index()
+    if future.empty or future.index[-1] <= snapshot.origin or snapshot.rate is None:
+        return None
+    future, latest = future[future.index > snapshot.origin], snapshot.rate[-1]
+    ahead = np.append(0, ordinals(future.index) - snapshot.origin.ordinal)
+    if abs(np.log(future.iloc[0] / latest)) > np.log(_WILD_FACTOR) * max(1, ahead[1] / 12):
+        words = (
+            "Your path has {subject} at {rate:g} in {month}, but it is {latest:g} now. Give the "
+            "path in the same unit: your currency for one dollar."
+        )
+        given = {"rate": future.iloc[0], "month": future.index[0], "latest": latest}
+        raise SteelcastError(Notice("wild_rate_path", words, subject=exchange.name, **given))
+    return np.interp(HORIZONS, ahead, np.append(latest, future))
+
+
+def _notices(
+    exchange: ExchangeRate, snapshot: Snapshot, last: "pd.Series[float]", *, assumed: bool
+) -> Iterator[Notice]:
+    name, end = exchange.name, max(exchange.path, default=snapshot.origin)
+    if exchange.path and not assumed and (end <= snapshot.origin or snapshot.rate is None):
+        words = "Your path for {subject}, which ends in {end}, is not used from {origin}."
+        yield Notice("rate_path_unused", words, "serious", name, end=end, origin=snapshot.origin)
+    if snapshot.rate is None:
+        return
+    figures = {"move": last["forecast"] / snapshot.rate[-1] - 1, "month": last["month"]}
+    words = (
+        "Your assumption: {subject} follows your own path, and moves by {move:+.1%} up to {month}. "
+        "The ranges allow for it being wrong: the exchange rate is {share:.0%} of the risk then."
+        if assumed
+        else "The price is forecast in dollars and multiplied by {subject}, which is expected to "
+        "move by {move:+.1%} up to {month}. The exchange rate is {share:.0%} of the risk then."
     )
+    kind = "assumed_rate" if assumed else "exchange_risk"
+    yield Notice(kind, words, subject=name, share=last["share"], **figures)
+    if assumed and end < pd.Period(last["month"]):
+        words = "Your path for {subject} ends in {end}, and the rate is held still after that."
+        yield Notice("rate_path_ends", words, subject=name, end=end)
+    if _falls_as_the_rate_rises(snapshot.target, snapshot.rate):
+        words = (
+            "The price falls when {subject} rises, so that may be dollars for one unit of your "
+            "currency. The exchange rate must be your currency for one dollar."
+        )
+        yield Notice("rate_upside_down", words, "serious", name)
+
+
+def _falls_as_the_rate_rises(prices: Floats, rates: Floats) -> bool:
+    if (prices <= 0).any() or rates[-1] > rates[-len(prices)] / 2:
+        return False
+    of_price, of_rate = (_changes(np.log(one[-len(prices) :])) for one in (prices, rates))
+    return bool(_correlation(of_price, of_rate).min() < _UPSIDE_DOWN)

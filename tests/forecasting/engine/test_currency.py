@@ -1,0 +1,157 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from scipy.stats import multivariate_t, t
+
+import steelcast
+from steelcast.api import history_of
+from steelcast.engine.currency import forecast_rate, multiply
+from steelcast_schemas.errors import SteelcastError
+from tests.support.currencies import QUICK, fit_in_lira, in_lira
+from tests.support.markets import ENDS
+
+TABLE = in_lira()
+ORIGIN = TABLE.index[-1]
+
+
+def rows(table, model="combined"):
+    return table[table["model"] == model].reset_index(drop=True)
+
+
+def kinds(outlook):
+    return {notice.kind: notice for notice in outlook.notices}
+
+
+@pytest.fixture(scope="module")
+def outlook():
+    return fit_in_lira(TABLE)
+
+
+@pytest.mark.parametrize("transform", ["log", "none"])
+def test_the_forecast_is_the_dollar_prices_times_the_rates(transform):
+    outlook = fit_in_lira(TABLE, transform=transform)
+    dollars = steelcast.forecast(TABLE, "steel", ["scrap"], transform=transform, **QUICK)
+    rate = forecast_rate(history_of(TABLE, "fx"), 12, TABLE.index[-1:])
+    expected = rows(dollars)["forecast"] * rate["forecast"]
+    np.testing.assert_allclose(rows(outlook.forecast)["forecast"], expected, rtol=1e-5)
+    assert rate["forecast"].iloc[-1] > 1.1 * TABLE["fx"].iloc[-1]
+    assert (np.diff(outlook.backtest.table[ENDS]) > 0).all()
+
+
+def test_the_fitted_models_give_the_tables_numbers(outlook):
+    for model, prices in outlook.predict().items():
+        np.testing.assert_allclose(prices, rows(outlook.forecast, model)["forecast"])
+
+
+@pytest.mark.parametrize("model", ["no_change", "random_walk_drift"])
+def test_the_naive_forecasts_and_the_outcomes_are_those_of_the_local_price(outlook, model):
+    plain = steelcast.backtest(TABLE, "lira", members="no_change")
+    columns = ["origin", "month", "forecast", "actual"]
+    ours = rows(outlook.backtest.table, model)
+    plain = rows(plain[plain["origin"].isin(ours["origin"])], model)
+    assert_frame_equal(ours[columns], plain[columns])
+
+
+@pytest.mark.parametrize("correlation", [-0.7, 0.0, 0.5])
+def test_the_ranges_are_those_of_multiplied_joint_paths(correlation):
+    levels, scales = [0.5, 0.1, 0.9, 0.025, 0.975], np.array([0.15, 0.08])
+    shape = np.outer(scales, scales) * [[1, correlation], [correlation, 1]]
+    paths = [700, 40] * np.exp(multivariate_t(shape=shape, df=4, seed=0).rvs(200_000))
+    dollars, rate = np.array([[700], [40]]) * np.exp(scales[:, None] * t(4).ppf(levels))
+    ends, share = multiply(dollars[None], rate[None], np.array([correlation]), "log")
+    np.testing.assert_allclose(ends[0], np.quantile(paths.prod(axis=1), levels), rtol=0.006)
+    assert share[0] == pytest.approx(0.08**2 / (0.15**2 + 0.08**2))
+
+
+def reach(outlook):
+    published = rows(outlook.forecast)
+    return np.log(published["hi80"] / published["lo80"]).to_numpy()
+
+
+def test_the_range_includes_the_rates_risk_and_says_how_much(outlook):
+    assert (reach(outlook) > reach(outlook.in_dollars)).all()
+    share = kinds(outlook)["exchange_risk"].values["share"]
+    assert 0.1 < share == outlook.rate_forecast["share"].iloc[-1] < 0.9
+
+
+def test_a_price_that_ignores_the_rate_gets_less_than_the_dollar_prices_range():
+    table = in_lira(drift=0, noise=0.05)
+    table["lira"] = table["steel"] ** 0.2
+    outlook = fit_in_lira(table)
+    assert (reach(outlook) < 0.75 * reach(outlook.in_dollars)).all()
+
+
+def test_a_contract_in_lira_holds_until_its_reset_and_then_catches_up():
+    table = in_lira().iloc[:-2].copy()
+    table["lira"] = table["lira"].where(table.index.month % 3 == 1).ffill()
+    outlook = fit_in_lira(table)
+    published, rate = rows(outlook.forecast), outlook.rate_path
+    np.testing.assert_allclose(published.loc[:1, ENDS], table["lira"].iloc[-1])
+    dollars = rows(outlook.in_dollars.forecast)["forecast"]
+    np.testing.assert_allclose(published["forecast"][2:5], dollars[2] * rate.iloc[2])
+    np.testing.assert_allclose(outlook.predict()["combined"], published["forecast"])
+
+
+def test_an_own_path_replaces_the_rates_forecast_but_not_the_backtests(outlook):
+    now = TABLE["fx"].iloc[-1]
+    own = fit_in_lira(TABLE, rate_path={str(ORIGIN + 4): 1.4 * now})
+    path = now * np.minimum(1 + 0.1 * np.arange(1, 13), 1.4)
+    dollars = rows(outlook.in_dollars.forecast)["forecast"]
+    np.testing.assert_allclose(rows(own.forecast)["forecast"], dollars * path)
+    assert {"assumed_rate", "rate_path_ends"} <= kinds(own).keys()
+    assert_frame_equal(*(one.backtest.table.query("origin < @ORIGIN") for one in (own, outlook)))
+    budget = own.budget(f"{ORIGIN + 5}:{ORIGIN + 5}").summary["forecast"].iloc[0]
+    assert budget == pytest.approx(dollars[4] * 1.4 * now, rel=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore::steelcast.SteelcastWarning")
+@pytest.mark.parametrize(
+    ("months", "kind"), [(slice(-20, None), "rate_too_young"), (slice(-14), "rate_too_old")]
+)
+def test_without_a_usable_rate_the_forecast_is_plain_and_says_so(months, kind):
+    table = TABLE.assign(fx=TABLE["fx"].iloc[months])
+    outlook, plain = fit_in_lira(table), steelcast.forecast(table, "lira", ["scrap"], **QUICK)
+    assert kinds(outlook)[kind].severity == "serious" and outlook.rate_path is None
+    expected = rows(plain)["forecast"]
+    np.testing.assert_allclose(rows(outlook.forecast)["forecast"], expected, rtol=0.05)
+
+
+def test_a_late_rate_is_carried_on_at_its_pace():
+    table = in_lira(noise=0)
+    late = fit_in_lira(table.assign(fx=table["fx"].iloc[:-2]))
+    np.testing.assert_allclose(late.in_dollars.prices, table["steel"])
+
+
+def test_prices_from_before_the_rate_began_are_left_out():
+    late = fit_in_lira(TABLE.assign(fx=TABLE["fx"].iloc[-40:]))
+    np.testing.assert_allclose(late.in_dollars.prices, TABLE["steel"].iloc[-40:])
+    assert "rate_begins_late" in kinds(late)
+
+
+def test_a_rate_that_is_upside_down_is_noticed():
+    with pytest.warns(steelcast.SteelcastWarning, match="your currency for one dollar"):
+        fit_in_lira(TABLE.assign(fx=1 / TABLE["fx"]))
+
+
+def test_the_rate_is_no_driver_even_if_it_is_listed_as_one(outlook):
+    both = steelcast.forecast(TABLE, "lira", ["FX", "scrap"], exchange_rate="fx", **QUICK)
+    assert_frame_equal(both, outlook.forecast)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"exchange_rate": "fxx"}, "Did you mean 'fx'"),
+        ({"exchange_rate": "lira"}, "is the price"),
+        ({"exchange_rate": 41.5}, "names a column"),
+        ({"exchange_rate": "signed"}, "above zero"),
+        ({"rate_path": {"2020-06": 9.0}}, "--exchange-rate"),
+        ({"exchange_rate": "fx", "rate_path": {"2020-06": 0.0}}, "above zero"),
+        ({"exchange_rate": "fx", "rate_path": pd.Series({"2020-06": 0.05})}, "same unit"),
+    ],
+)
+def test_bad_input_is_refused(keywords, message):
+    table = TABLE.assign(signed=TABLE["fx"] - TABLE["fx"].median())
+    with pytest.raises(SteelcastError, match=message):
+        steelcast.forecast(table, "lira", members="no_change", **keywords)
