@@ -2,7 +2,7 @@
 
 # For a price that wanders, and for one in a trend.
 PRIORS = {
-    "borrowed": (4.0, 4.0),
+    "borrowed": (2.0, 2.0),
     "arima_tf": (0.3, 0.3),
     "error_correction": (3.0, 3.0),
     "pass_through": (2.0, 0.1),
