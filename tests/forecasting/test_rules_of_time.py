@@ -158,3 +158,45 @@ def test_next_month_refits_only_the_new_origin(table, last_months_cache, monkeyp
     rows = revised(archive_of(table), "2019-01-15")
     run_backtest(archived(rows), SETTINGS, ORIGIN, cache=dict(last_months_cache))
     assert fitted == {pd.Period("2018-12", "M").ordinal}
+
+
+@pytest.fixture(scope="module")
+def short(table):
+    """Fifteen months of steel at ORIGIN, one of them without a price, beside long drivers."""
+    return table.assign(steel=table["steel"].where(table.index > ORIGIN - 15))
+
+
+def borrowing(history, first=ORIGIN, last=ORIGIN, cache=None):
+    rows = at(run_backtest(history, SETTINGS, first, last, cache).table, ORIGIN)
+    assert {"borrowed", "combined"} <= set(rows["model"])
+    return rows.drop(columns="actual")
+
+
+def in_a_file(table, delays=None):
+    return history_of(table, "steel", DRIVERS, delays)
+
+
+def test_the_references_future_does_not_reach_a_short_price(short):
+    scrambled, later = short.copy(), short.index > ORIGIN
+    scrambled[later] = np.random.default_rng(0).uniform(-50, 5000, scrambled[later].shape)
+    cut = borrowing(in_a_file(short.loc[:ORIGIN]))
+    assert_frame_equal(borrowing(in_a_file(scrambled), None, ORIGIN + 3), cut, check_exact=True)
+
+
+def test_a_delayed_reference_is_unknown_until_it_is_published(short):
+    changed = short.copy()
+    changed.loc[ORIGIN:, "scrap"] *= 2
+    one, other = (borrowing(in_a_file(each, {"scrap": 1})) for each in (short, changed))
+    assert_frame_equal(one, other, check_exact=True)
+    assert not borrowing(in_a_file(short)).equals(borrowing(in_a_file(changed)))
+
+
+def test_a_revision_of_a_references_early_past_counts_from_its_date_whatever_is_cached(short):
+    rows, cache = archive_of(short), {}
+    early = rows[rows["period"].between(ORIGIN - 60, ORIGIN - 40)]
+    first = borrowing(archived(rows), cache=cache)
+    for day, seen in (("2018-06-21", False), ("2018-06-20", True)):
+        again = early.assign(value=early["value"] * 1.5, known_at=pd.Timestamp(day))
+        history = archived(pd.concat([rows, again]))
+        assert borrowing(history).equals(first) != seen
+        assert_frame_equal(borrowing(history, cache=cache), borrowing(history), check_exact=True)

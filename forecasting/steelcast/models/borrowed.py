@@ -57,8 +57,8 @@ class BorrowedFit:
     def parts(self, sample: Sample, driver_paths: Floats) -> tuple[Floats, Signals]:
         """The change that takes no constant, and the signals, as shares of the price.
 
-        The former is the end of last month's noise, the drivers' moves that have yet to arrive,
-        a scenario's moves, and the drift.
+        The former is the end of last month's noise, what has yet to arrive of the drivers' past
+        moves and of a scenario's, and the drift.
         """
         y, x = sample.y / sample.y_unit, sample.relative_x(self.units)
         price = self.following.underlying(y, sample.observed, x)
@@ -68,17 +68,24 @@ class BorrowedFit:
 
         months, listed = len(y) - 1, _listed(self.following)
         drift, fitted = (price[-1] - price[0]) / months, min(len(y), FITTED_MONTHS)
-        explained = np.diff(self.following.followed(x[-fitted - LAGS :])[-fitted:]).mean()
+        followed = self.following.followed(x[-fitted - LAGS :])[-fitted:]
+        explained = np.diff(followed).mean()
         doubt = _DRIFT_DOUBT * self.following.volatility / np.sqrt(months)
         stable = 1 / (1 + (max(abs(drift) - _ORDINARY_DRIFT - doubt, 0) / _HALF_A_TREND) ** 2)
         inflating = (1 - stable) / (1 + (_LASTING_MONTHS / months) ** 2)
         believed = listed / (1 + (1 - listed) * _DRIFT_MONTHS / months)
         lasting = (believed + (1 - believed) * inflating) * (drift - explained) * HORIZONS
-        return price[-1] - y[-1] + arriving + supposed + lasting, Signals(
+        # The drivers' part of the return to the mean takes as long to arrive as their other moves.
+        gaps = x[-min(len(y), _MEAN_MONTHS) :].mean(axis=0) - x[-1]
+        rest = (price[-fitted:] - followed)[-_MEAN_MONTHS:]
+        returning = self._passed_on(x, np.outer(_YEARS, gaps)) - arriving
+        # A price that is tied to its drivers by a formula has no ways of its own.
+        own_ways = listed * (1 - self.following.closeness**4)
+        return price[-1] - y[-1] + supposed + lasting, Signals(
             references=expected - arriving,
-            ratchet=stable * listed * np.abs(expected),
-            reversion=stable * (1 - listed) * (price[-_MEAN_MONTHS:].mean() - price[-1]) * _YEARS,
-            momentum=listed * 12 * (np.diff(price[-13:]).mean() - drift) * _YEARS,
+            ratchet=stable * own_ways * np.abs(expected),
+            reversion=stable * (1 - listed) * (returning + (rest.mean() - rest[-1]) * _YEARS),
+            momentum=own_ways * 12 * (np.diff(price[-13:]).mean() - drift) * _YEARS,
         )
 
     def _passed_on(self, x: Floats, changes: Floats) -> Floats:
