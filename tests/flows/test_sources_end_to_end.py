@@ -61,14 +61,14 @@ def test_turkiye_runs_and_goes_on_when_a_drivers_source_is_down(cli, services, t
         env = services.env | services.keys
         return said(cli("run", "--workspace", turkiye, "--as-of", as_of, env=env))
 
-    dollars = stock_turkiye(services, "2026-08")
+    lira = stock_turkiye(services, "2026-08")
     output = run("2026-06-19")
-    assert "could not be fetched" not in output
-    assert no_change(turkiye, "steel", "2026-05") == pytest.approx(dollars["2026-05"])
+    assert "could not be fetched" not in output and "multiplied by usd_try" in output
+    assert no_change(turkiye, "steel", "2026-05") == pytest.approx(lira["2026-05"])
 
     services.fred.fail(echo)
     output = run("2026-07-19")
-    assert no_change(turkiye, "steel", "2026-06") == pytest.approx(dollars["2026-06"])
+    assert no_change(turkiye, "steel", "2026-06") == pytest.approx(lira["2026-06"])
     report = (turkiye / "outputs/steel/2026-06/report.html").read_text("utf-8")
     assert re.search(r"iron_ore[^.]*could not be fetched", output) and "2026-04" in output
     assert re.search(r"iron_ore[^.]*could not be fetched", report)

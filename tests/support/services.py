@@ -95,7 +95,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def stock_turkiye(services, last_month, months=72):
-    """Synthetic data for each series of the `turkiye` preset. Gives the dollar price behind it."""
+    """Synthetic data for each series of the `turkiye` preset. Gives the price in lira."""
     market = simulated_market(last_month, months)
     inflation = pd.Series(1.015 ** np.arange(months), market.index)
     days = pd.date_range(market.index[0].start_time, market.index[-1].end_time)
@@ -115,4 +115,4 @@ def stock_turkiye(services, last_month, months=72):
     for adjusted in "YN":
         key = {"ACTIVITY_NACE_REV2": "B-C-D", "SEASONAL_ADJUST": adjusted, "DEGISIM_TUR": "1"}
         services.tuik.add("DF_SANAYI_URETIM_ENDEKS_ANA_C", key, market["production"])
-    return market["steel"]
+    return market["steel"] * 5 * inflation

@@ -1,5 +1,6 @@
 """`steelcast budget`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,8 +12,12 @@ if TYPE_CHECKING:
     from steelcast.decisions.averages import BudgetResult
     from steelcast_flows.cli.asked import Asked
 
+_PATH = typer.Option(
+    "--rate-path", "--path", metavar="FILE", help="Your own view of the exchange rate, by month."
+)
 
-@with_subject(MODEL, MONEY)
+
+@with_subject(MODEL, MONEY, {"rate_path": Annotated[Path | None, _PATH]})
 def budget(
     period: Annotated[
         str | None,

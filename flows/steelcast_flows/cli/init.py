@@ -32,6 +32,10 @@ def init(
     drivers: Drivers = "",
     unit: Annotated[str, typer.Option(metavar="TEXT", help="The prices' unit, as in EUR/t.")] = "",
     currency: Annotated[str, typer.Option(metavar="CODE", help="Their currency, as in EUR.")] = "",
+    exchange_rate: Annotated[
+        str,
+        typer.Option(metavar="COL", help="Their currency per dollar. [default: FRED's, if any]"),
+    ] = "",
     index: Annotated[bool, typer.Option("--index", help="They are an index, not money.")] = False,
     no_public_drivers: Annotated[
         bool, typer.Option("--no-public-drivers", help="Attach no series from FRED.")
@@ -50,7 +54,7 @@ def init(
         from steelcast_flows.presets.render import PRESETS, write_preset
 
         about_a_file = (target, all_targets, drivers, unit, currency, index, no_public_drivers)
-        if any(about_a_file) or reading.model_dump(exclude_defaults=True):
+        if any(about_a_file) or exchange_rate or reading.model_dump(exclude_defaults=True):
             raise SteelcastError("These options describe your own file. Name it with --from FILE.")
         path = write_preset(folder, preset or PRESETS[0])
     else:
@@ -70,6 +74,7 @@ def init(
             currency,
             index,
             public_drivers=not no_public_drivers,
+            exchange_rate=exchange_rate,
         )
         path, notices = write_own_prices(folder, prices)
         notice(*notices)

@@ -9,12 +9,18 @@ from pathlib import Path
 
 from steelcast.data.plausibility import find_slips
 from steelcast_flows.files.reader import read_table
+from steelcast_flows.presets.rates import rate_series
 from steelcast_flows.presets.render import Blocks, public_series, write_settings
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.notices import Notice
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.settings import folder_name
 from steelcast_schemas.units import currency_code, unit_in, without_unit
+
+_NO_RATE = (
+    "No exchange rate for {subject} is attached, so prices are forecast as they stand. If your "
+    "file has {subject} per dollar, name that column with {option}."
+)
 
 
 @dataclass(frozen=True)
@@ -28,13 +34,24 @@ class OwnPrices:
     currency: str = ""
     index: bool = False
     public_drivers: bool = True
+    exchange_rate: str = ""
+    """The file's own column for it. Otherwise it is FRED's, if public series are attached."""
 
 
 def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
     """Write the settings. Gives their path, and notices about the file."""
+    rate = (
+        [*read_table(prices.file, prices.reading, [prices.exchange_rate]).table]
+        if prices.exchange_rate
+        else []
+    )
     targets, drivers, notices = _columns(prices)
+    targets, drivers = ([one for one in some if one not in rate] for some in (targets, drivers))
+    if not targets:
+        raise SteelcastError("The exchange rate is the only price. Name another with --target.")
     taken: set[str] = set()
-    names = {column: _claim(name, taken) for column, name in _short([*targets, *drivers]).items()}
+    short = _short([*targets, *drivers, *map(str, rate)])
+    names = {column: _claim(name, taken) for column, name in short.items()}
     attached = public_series() if prices.public_drivers else {}
     public = {
         _claim(f"fred_{name}" if name in taken else name, taken): keys
@@ -51,6 +68,7 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
         for column, name in names.items()
     }
     blocks: Blocks = {}
+    rates: Blocks = {}
     for column in targets:
         unit = prices.unit or unit_in(column)
         currency = prices.currency or currency_code(f"{unit} {column}")
@@ -60,6 +78,17 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
             "currency": currency,
         } | ({"index": True} if prices.index else {})
         own[names[column]]["unit"] = unit
+        code = currency_code(currency) or currency.upper()
+        if rate:
+            blocks[names[column]]["exchange_rate"] = names[str(rate[0])]
+        elif prices.public_drivers and (series := rate_series(code, taken)):
+            blocks[names[column]]["exchange_rate"] = next(iter(series))
+            rates |= series
+        elif code.isalpha() and len(code) == 3 and code != "USD":
+            notices.append(
+                Notice("no_rate", _NO_RATE, subject=code, option=Option("exchange_rate"))
+            )
+    public |= rates
     if not prices.index and not all(block["unit"] for block in blocks.values()):
         advice = "No unit is recorded. Fill in `unit` and `currency`, so reports show them."
         notices.append(Notice("no_unit", advice))

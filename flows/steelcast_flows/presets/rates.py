@@ -1,5 +1,7 @@
 """The exchange rates that FRED gives without a key, as series of a workspace."""
 
+from collections.abc import Collection
+
 from steelcast_flows.presets.render import Blocks
 
 # The Federal Reserve's H.10 release. These four are quoted in dollars, and must be turned over.
@@ -38,12 +40,13 @@ _MONTHLY = {
 _WEEKLY_DELAY, _MONTHLY_DELAY = 7, 16
 
 
-def rate_series(currency: str) -> Blocks:
+def rate_series(currency: str, taken: Collection[str] = ()) -> Blocks:
     """The blocks that give `currency` per dollar, that rate first. Empty if FRED has none."""
-    name = f"{currency}_per_USD".lower()
+    name, quoted = f"{currency}_per_USD".lower(), f"USD_per_{currency}".lower()
+    if name in taken or quoted in taken:
+        name, quoted = f"fred_{name}", f"fred_{quoted}"
     about = {"title": f"Exchange rate: {currency} per US dollar", "unit": f"{currency}/USD"}
     if code := _IN_DOLLARS.get(currency):
-        quoted = f"USD_per_{currency}".lower()
         return {
             name: {"source": "derived", "operation": "inverse", "inputs": [quoted], **about},
             quoted: {"source": "fred", "id": code, "delay_days": _WEEKLY_DELAY},

@@ -10,6 +10,7 @@ from steelcast.outlook import Outlook
 from steelcast_flows.report import charts, headline, tables
 from steelcast_flows.report.context import ReportContext, context_for
 from steelcast_flows.report.evidence import backtest_evidence, live_record
+from steelcast_flows.report.exchange import rate_table
 from steelcast_flows.report.html import render, save
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import month_name, months_ahead
@@ -33,6 +34,8 @@ def render_report(outlook: Outlook, context: ReportContext | None = None) -> str
         monthly=tables.monthly(view),
         averages=tables.averages(view, outlook),
         drivers=tables.driver_parts(view, outlook) if outlook.snapshot.driver_names else None,
+        exchange=rate_table(outlook),
+        assumed_rate=any(notice.kind == "assumed_rate" for notice in outlook.notices),
         recent_months=RECENT_MONTHS,
         members=tables.member_parts(view, outlook),
         trend=_trend(outlook),

@@ -37,8 +37,10 @@ def averages(view: View, outlook: Outlook) -> pd.DataFrame:
 
 def member_parts(view: View, outlook: Outlook) -> pd.DataFrame:
     weights = outlook.weights.mean().sort_values(ascending=False, kind="stable")
-    table = _parts(view, contributions.by_member(outlook)[weights.index].T)
-    shares = weights.mask(weights.index == CONSTANT)  # An intercept is no share.
+    parts = contributions.by_member(outlook)
+    names = weights.index.append(parts.columns.difference(weights.index))
+    table = _parts(view, parts[names].T)
+    shares = weights.mask(weights.index == CONSTANT).reindex(names)  # An intercept is no share.
     table.insert(0, "Weight", [percent(100 * weight, 0) for weight in (*shares, shares.sum())])
     return table.rename(index=model_name).rename_axis("Model")
 

@@ -14,6 +14,7 @@ from steelcast.outlook import Outlook
 from steelcast_flows.export.workbook import PROSE_WIDTH, WRAPPED, add_lines, add_table, new_workbook
 from steelcast_flows.report import headline
 from steelcast_flows.report.context import ReportContext, context_for
+from steelcast_flows.report.exchange import rate_figures
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import model_name
 from steelcast_schemas.digest import Digest
@@ -71,6 +72,8 @@ def write_workbook(
         add_table(book, "forecast", view.every_model)
         front = add_table(book, "Outlook", _headed(view.forecast, _PRICES).rename_axis("Month"))
         add_table(book, "Averages", _headed(averages, _AVERAGES))
+        if (rate := rate_figures(outlook)) is not None:
+            add_table(book, "Exchange rate", rate)
         add_table(book, "Backtest", _headed(scores, _SCORES))
         add_lines(book, "Notes", _notes(view, notices))
         _add_headline(book, front, view, notices, _chart(book, view))

@@ -16,14 +16,18 @@ from steelcast.fitted import FittedForecast
 from steelcast.sample import to_model_scale
 
 RECENT_MONTHS = 6
+EXCHANGE_RATE = "exchange rate"
 
 
 def by_member(outlook: FittedForecast) -> pd.DataFrame:
     """Month by member, in price units: the member's own change times its weight.
 
-    A combination with an intercept has the column `constant` too.
+    A combination with an intercept has the column `constant` too, and a price in a local currency
+    has `exchange rate`.
     """
-    return _in_prices(outlook.weighted(_changes(outlook)), outlook)
+    dollars = outlook.in_dollars
+    parts = _at_todays_rate(dollars.weighted(_changes(dollars)), outlook)
+    return _in_prices(parts.assign(**_of_the_rate(outlook)), outlook)
 
 
 def by_driver(outlook: FittedForecast) -> tuple[pd.DataFrame, pd.Series]:
@@ -40,8 +44,22 @@ def by_driver(outlook: FittedForecast) -> tuple[pd.DataFrame, pd.Series]:
         },
         index=whole.index,
     )
+    parts = parts.assign(**_of_the_rate(outlook))
     rest = (whole - parts.sum(axis="columns")).to_frame()
     return _in_prices(parts, outlook), _in_prices(rest, outlook).iloc[:, 0]
+
+
+def _of_the_rate(outlook: FittedForecast) -> dict[str, pd.Series]:
+    """The change that the dollar price does not make, if there is an exchange rate."""
+    if outlook.in_dollars is outlook:
+        return {}
+    in_dollars = _at_todays_rate(_changes(outlook.in_dollars), outlook)
+    return {EXCHANGE_RATE: _changes(outlook)[PUBLISHED] - in_dollars[PUBLISHED]}
+
+
+def _at_todays_rate(changes: pd.DataFrame, outlook: FittedForecast) -> pd.DataFrame:
+    local, dollars = outlook.snapshot.target[-1], outlook.in_dollars.snapshot.target[-1]
+    return changes * (local / dollars if outlook.settings.transform != "log" and dollars else 1)
 
 
 def _stilled(snapshot: Snapshot, column: int) -> Snapshot:

@@ -40,9 +40,13 @@ class Multiples:
     def of(cls, outlook: FittedForecast, scenario: str, changes: Mapping[str, Change]) -> Self:
         usual, rate = usual_paths(outlook), outlook.rate_path
         months, names = pd.PeriodIndex(usual.index), list(usual.columns)
-        given = {resolve(typed, names, "driver in use called"): typed for typed in changes if names}
-        if names and len(given) < len(changes):
-            raise SteelcastError(f"Scenario '{scenario}' moves a driver twice. Keep one move.")
+        given: dict[str, str] = {}
+        for typed in changes if names else ():
+            if (
+                given.setdefault(name := resolve(typed, names, "driver in use called"), typed)
+                != typed
+            ):
+                raise SteelcastError(f"Scenario '{scenario}' moves '{name}' twice. Keep one move.")
         drivers = [name for name in given if name in outlook.snapshot.driver_names]
         paths, notices = {}, []
         if rate is not None and (name := str(rate.name)) in given:

@@ -10,6 +10,7 @@ import pandas as pd
 from steelcast.arrays import Floats
 from steelcast.decisions.comovement import with_the_others
 from steelcast.decisions.driver_paths import Change, beyond_history, driver_path
+from steelcast.decisions.exchange import Multiples, usual_paths
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money, in_money
 from steelcast.engine.combination import CONSTANT, PUBLISHED
 from steelcast.fitted import FittedForecast
@@ -47,21 +48,26 @@ def run_scenarios(
         raise SteelcastError(f"The name '{BASELINE}' is taken. Give the scenario another.")
     published = outlook.forecast[outlook.forecast["model"] == PUBLISHED].drop(columns="actual")
     baseline = published.rename(columns={"model": "scenario"}).assign(scenario=BASELINE)
-    sample = Sample.of(outlook.snapshot, outlook.settings.transform)
+    sample = Sample.of(outlook.in_dollars.snapshot, outlook.settings.transform)
 
     tables, drivers, notices = [baseline], [], list(outlook.notices)
-    paths = {BASELINE: outlook.driver_paths()}
+    paths = {BASELINE: usual_paths(outlook)}
     for name, changes in scenarios.items():
-        named = _named_paths(outlook, name, changes)
-        paths[name] = with_the_others(named, paths[BASELINE], sample)
-        table = _under(outlook, baseline, paths[name]) if changes else baseline
+        multiples = Multiples.of(outlook, name, changes)
+        named = _named_paths(outlook, multiples.others)
+        held = outlook.driver_paths().filter(items=multiples.paths.columns)
+        moving = with_the_others(named, outlook.driver_paths(), sample).assign(**held)
+        table = _under(outlook, baseline, moving) if multiples.others else baseline
+        table = in_money(table, pd.Series(multiples.factor, table.index))
+        paths[name] = paths[BASELINE].assign(**moving).assign(**multiples.paths)
+        notices += multiples.notices
         if not np.isfinite(table[FORECAST_COLUMNS].to_numpy()).all():
             raise SteelcastError(f"Scenario '{name}' is too extreme to forecast. Moderate it.")
         tables.append(table.assign(scenario=name))
         for driver in named.columns:
             beyond = beyond_history(named[driver].to_numpy(), _past(outlook, driver))
             drivers.append((name, driver, _ignoring_weight(outlook, driver), beyond))
-        notices += _implied_moves(name, paths[name].drop(columns=named.columns), paths[BASELINE])
+        notices += _implied_moves(name, moving.drop(columns=named.columns), paths[BASELINE])
         if changes and np.allclose(table["forecast"], baseline["forecast"], _SLIGHT, atol=0):
             words = (
                 "'{subject}' changes the forecast by less than {share:.1%}: the move is small, or "
@@ -78,9 +84,7 @@ def run_scenarios(
     return ScenarioResult(table, moves, pd.concat(paths, names=["scenario"]), tuple(notices))
 
 
-def _named_paths(
-    outlook: FittedForecast, scenario: str, changes: Mapping[str, Change]
-) -> pd.DataFrame:
+def _named_paths(outlook: FittedForecast, changes: Mapping[str, Change]) -> pd.DataFrame:
     names = outlook.snapshot.driver_names
     if changes and not names:
         raise SteelcastError(
@@ -94,8 +98,6 @@ def _named_paths(
     paths = {}
     for typed, change in changes.items():
         driver = resolve(typed, names, "driver in use called")
-        if driver in paths:
-            raise SteelcastError(f"Scenario '{scenario}' moves '{driver}' twice. Keep one move.")
         paths[driver] = driver_path(driver, change, _past(outlook, driver)[-1], months)
     return pd.DataFrame(paths, index=months, dtype=float)
 

@@ -43,7 +43,7 @@ def test_only_the_demo_is_simulated_and_it_says_so(tmp_path, preset):
 def test_the_places_for_own_prices_work_when_uncommented(tmp_path):
     init(tmp_path, "--preset", "turkiye")
     text = (tmp_path / "steelcast.toml").read_text("utf-8")
-    text = re.sub(r"(?m)^# (?=\[|\w+ = )", "", text).replace('= "steel_usd"', '= "own_steel"')
+    text = re.sub(r"(?m)^# (?=\[|\w+ = )", "", text).replace('= "steel_lira"', '= "own_steel"')
     settings = Settings.parse(tomllib.loads(text))
     assert settings.series[settings.targets["steel"].series].source == "file"
     assert {"own_iron_ore", "own_coking_coal"} < set(settings.series)

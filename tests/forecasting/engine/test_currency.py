@@ -155,3 +155,12 @@ def test_bad_input_is_refused(keywords, message):
     table = TABLE.assign(signed=TABLE["fx"] - TABLE["fx"].median())
     with pytest.raises(SteelcastError, match=message):
         steelcast.forecast(table, "lira", members="no_change", **keywords)
+
+
+def test_every_trial_of_an_experiment_has_the_rate_and_none_counts_it_as_a_driver():
+    vary = {"drivers": [["coal"]]}
+    result = steelcast.experiment(TABLE, "lira", vary=vary, exchange_rate="fx", members="no_change")
+    assert [(one.drivers, one.history.exchange.name) for one in result.trials] == [
+        ((), "fx"),
+        (("coal",), "fx"),
+    ]
