@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from steelcast.arrays import Floats, Mask
+from steelcast.arrays import Floats, Ints, Mask
+from steelcast.data.newest import Newest
 from steelcast.data.snapshot import LONGEST, Snapshot
 from steelcast.estimators.decomposition import trendiness
 from steelcast.estimators.following import Following, fit_following
@@ -34,6 +35,8 @@ class Sample:
     """Shape (m, k): the drivers before the target began."""
     in_logs: bool = True
     """Whether the target is."""
+    newest: Newest | None = None
+    """How far the drivers had got, on the scale of `x`."""
 
     def __post_init__(self) -> None:
         for name in ("y", "observed", "x", "logged"):
@@ -54,8 +57,13 @@ class Sample:
                 )
             )
         drivers, y = snapshot.whole_drivers[-LONGEST:], snapshot.target[-LONGEST:]
+        newest = snapshot.newest
         if logged is None:
-            logged = np.asarray((drivers > 0).all(axis=0) & (transform == "log"))
+            seen = np.vstack([drivers, newest.ahead]) if newest else drivers
+            logged = np.asarray((seen > 0).all(axis=0) & (transform == "log"))
+        if newest:
+            ahead = np.where(newest.leads > 0, newest.ahead, drivers[-1])
+            newest = Newest(newest.leads, np.log(ahead, out=ahead, where=logged))
         x = _read_only(np.log(drivers, out=drivers.copy(), where=logged))
         return cls(
             y=to_model_scale(y, transform),
@@ -65,6 +73,7 @@ class Sample:
             origin=snapshot.origin.ordinal,
             earlier_x=x[: -len(y)],
             in_logs=transform == "log",
+            newest=newest,
         )
 
     @cached_property
@@ -110,8 +119,30 @@ class Sample:
 
     @cached_property
     def driver_paths(self) -> Floats:
-        """Where the drivers go unless a scenario says otherwise, shape (24, k)."""
-        return _read_only(np.tile(self.x[-1], (MAX_HORIZON, 1)))
+        """Shape (24, k): the values already known, then level, unless a scenario says otherwise."""
+        level = np.tile(self.x[-1], (MAX_HORIZON, 1))
+        return _read_only(
+            np.where(self.leads > 0, self.newest.ahead, level) if self.newest else level
+        )
+
+    @cached_property
+    def leads(self) -> Ints:
+        """The months from the origin to each driver's newest value. Negative if it is late."""
+        return self.newest.leads if self.newest else np.zeros(self.x.shape[1], np.int64)
+
+    @cached_property
+    def known_ahead(self) -> Mask:
+        """Shape (24, k): which of `driver_paths` are published values."""
+        return HORIZONS[:, None] <= self.leads
+
+    def beyond(self, expected: Floats | float = 0.0) -> Floats:
+        """Shape (24, k): how far the drivers are known to have gone beyond the `expected` changes.
+
+        After a driver's newest value the difference stays. It is 0 for one that is not ahead.
+        """
+        missed = self.driver_paths - self.x[-1] - expected
+        months = np.minimum(HORIZONS[:, None], self.leads).clip(1)
+        return np.where(self.leads > 0, np.take_along_axis(missed, months - 1, axis=0), 0.0)
 
 
 def _recent_size(values: Floats) -> Floats:

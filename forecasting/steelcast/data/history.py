@@ -1,7 +1,7 @@
 """A target and its drivers through time, which hands out one snapshot per origin."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Self
@@ -22,6 +22,7 @@ from steelcast.data.vintages import (
     rebase_factor,
 )
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.model import MAX_HORIZON
 from steelcast_schemas.notices import Notice
 
 _DEFAULT_MAX_AGE = 12
@@ -45,6 +46,8 @@ class History:
     """For a price in a local currency. Its rate is among the `series`."""
     restated: Callable[[Snapshot], Snapshot] | None = None
     """What is then done to each snapshot. The engine puts them in dollars for its members."""
+    most_ahead: Mapping[str, int] = field(default_factory=dict)
+    """How many months after an origin a table's driver may be read, whatever the day."""
 
     @classmethod
     def from_table(
@@ -54,14 +57,18 @@ class History:
         drivers: Sequence[str] = (),
         delays: Mapping[str, int] | None = None,
     ) -> Self:
-        """A row counts as known together, except for drivers published `delays` months later."""
+        """A row counts as known together, except for drivers published `delays` months later.
+
+        A driver with a negative delay is published that many months ahead.
+        """
         _check_names(target, drivers)
         delays = delays or {}
         for name, delay in delays.items():
-            if name not in drivers or delay not in range(LONGEST):
+            if name not in drivers or delay not in range(-MAX_HORIZON, LONGEST):
                 raise SteelcastError(
                     f"Cannot delay '{name}' by {delay}. A delay is the whole number of "
-                    "months by which one of the drivers is published after the target."
+                    "months by which one of the drivers is published after the target, "
+                    f"or down to -{MAX_HORIZON} if it is published ahead."
                 )
         months = ordinals(table.index)
         series = {
@@ -73,16 +80,18 @@ class History:
         times = dict(
             zip(series[target].months.tolist(), series[target].known.tolist(), strict=True)
         )
-        max_age = {name: _DEFAULT_MAX_AGE + delays.get(name, 0) for name in drivers}
+        max_age = {name: _DEFAULT_MAX_AGE + max(delays.get(name, 0), 0) for name in drivers}
+        ahead = {name: max(-delays.get(name, 0), 0) for name in drivers}
         end, notices = table[target].last_valid_index(), []
-        if end is not None and end != (last := table[list(series)].last_valid_index()):
+        in_step = [name for name in series if not ahead.get(name)]
+        if end is not None and end != (last := table[in_step].last_valid_index()):
             words = (
                 "{subject} ends in {end}, so forecasts start there. The drivers run to {last}, "
                 "but their later values are not used."
             )
             notices.append(Notice("target_ends_early", words, subject=target, end=end, last=last))
         without_delay = frozenset(drivers).difference(delays)
-        return cls(target, series, times, max_age, without_delay, tuple(notices))
+        return cls(target, series, times, max_age, without_delay, tuple(notices), most_ahead=ahead)
 
     @classmethod
     def from_archive(
@@ -126,13 +135,16 @@ class History:
         day, first = self.times[origin.ordinal], self._first_month
         first = min(first, origin.ordinal + 1 - LONGEST)
         known = {name: rows.at(day, first, origin.ordinal) for name, rows in self.series.items()}
+        later = {name: self._after(name, origin.ordinal, day) for name in self.drivers}
         if self.exchange is None:
-            return fill_snapshot(origin, self.target, known, self.max_age, self.without_delay)
+            return fill_snapshot(
+                origin, self.target, known, self.max_age, self.without_delay, later
+            )
         name, prices = self.exchange.name, known[self.target]
         rate, remarks = self.exchange.known(known.pop(name), prices, origin, self.max_age[name])
         if rate is not None:
             prices[: -len(rate)] = np.nan
-        local = fill_snapshot(origin, self.target, known, self.max_age, self.without_delay)
+        local = fill_snapshot(origin, self.target, known, self.max_age, self.without_delay, later)
         local = replace(local, rate=rate, remarks=(*local.remarks, *remarks))
         return self.restated(local) if self.restated else local
 
@@ -162,6 +174,12 @@ class History:
         month = origin.ordinal
         then = self.series[self.target].at(self.times[month], self._first_month, month)
         return rebase_factor(then, self._latest[: len(then)])
+
+    def _after(self, driver: str, origin: int, day: int) -> Floats:
+        values = np.full(MAX_HORIZON, np.nan)
+        if months := self.most_ahead.get(driver, MAX_HORIZON):
+            values[:months] = self.series[driver].at(day, origin + 1, origin + months)
+        return values
 
     @cached_property
     def _latest(self) -> Floats:

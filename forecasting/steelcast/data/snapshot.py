@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats, Mask
+from steelcast.data.newest import Newest
 from steelcast_schemas.notices import Notice, Option, Severity
 
 # Thirty years: older months describe another industry, and would only cost time.
@@ -26,6 +27,7 @@ _WORDS = {
         "{subject} ends in {end}; its last value was carried to {origin}. If it always comes "
         "late, say so with {option} {subject}={months}."
     ),
+    "driver_ahead": "{subject} is already known for {end}, and the forecast uses that.",
     "driver_begins_late": "{subject} begins in {start}, and counts as unchanged before that.",
     "quarterly": "{subject} is quarterly; the months between its values were interpolated.",
     "gap": "{subject} has no value for {latest}; it was interpolated.",
@@ -38,7 +40,7 @@ Remark = Callable[[], Notice]
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Monthly values up to the origin. It is all that a model sees."""
+    """The monthly values known on an origin's day. It is all that a model sees."""
 
     origin: pd.Period
     target: Floats
@@ -53,6 +55,8 @@ class Snapshot:
     """Shape (m, k): the drivers in the months before the target began, if any is that old."""
     rate: Floats | None = None
     """The target's currency per dollar, from that rate's first month, which is no later."""
+    newest: Newest | None = None
+    """How far the drivers had got. If None, each to the origin."""
 
     @property
     def whole_drivers(self) -> Floats:
@@ -81,7 +85,8 @@ class Snapshot:
     @cached_property
     def whole_fingerprint(self) -> str:
         earlier = b"" if self.earlier is None else self.earlier.tobytes()
-        return hashlib.sha256(self.fingerprint.encode() + earlier).hexdigest()
+        newest = b"" if self.newest is None else self.newest.tobytes()
+        return hashlib.sha256(self.fingerprint.encode() + earlier + newest).hexdigest()
 
 
 def fill_snapshot(
@@ -90,10 +95,12 @@ def fill_snapshot(
     known: Mapping[str, Floats],
     max_age: Mapping[str, int],
     without_delay: Collection[str],
+    later: Mapping[str, Floats] | None = None,
 ) -> Snapshot:
     """Interpolate gaps, carry late drivers forward and drop unusable ones, saying so each time.
 
     `known` holds arrays of one length that end at the origin, with NaN for unknown months.
+    `later` holds each driver's next 24 months likewise.
     """
     first = int(np.argmax(~np.isnan(known[target_name])))
     target = known[target_name][first:]
@@ -123,6 +130,10 @@ def fill_snapshot(
         drivers[name] = np.append(_interpolate(whole)[:first], _interpolate(values))
         oldest = min(oldest, max(int(np.argmax(~np.isnan(whole))), len(whole) - LONGEST))
     table = np.array(list(drivers.values())).reshape(len(drivers), first + len(target)).T
+    newest = Newest.of([np.append(known[name], later[name]) for name in drivers]) if later else None
+    for name, lead in zip(drivers, newest.leads.tolist(), strict=True) if newest else ():
+        if lead > 0:
+            remarks.append(_remark("driver_ahead", "routine", name, end=_month(origin, -lead)))
     return Snapshot(
         origin=origin,
         target=_interpolate(target),
@@ -131,6 +142,7 @@ def fill_snapshot(
         driver_names=tuple(drivers),
         remarks=tuple(remarks),
         earlier=table[oldest:first] if oldest < first else None,
+        newest=newest,
     )
 
 

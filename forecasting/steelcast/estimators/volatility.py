@@ -14,14 +14,16 @@ _SIZE_STEP = 120
 def volatility(series: Floats, long_run_share: float | Floats = 0.5) -> Floats:
     """For each row of `series` (n, k), the root mean square monthly change up to that month."""
     squares = np.diff(series, axis=0) ** 2
-    # Sizes come in steps, so that few matrices are ever built.
-    size = _SIZE_STEP * (1 + len(squares) // _SIZE_STEP)
-    recent, long_run = (
-        _smoother(half_life, size)[: len(squares), : len(squares)] @ squares
-        for half_life in (_RECENT_HALF_LIFE, _LONG_RUN_HALF_LIFE)
-    )
+    recent, long_run = smoothed(squares, _RECENT_HALF_LIFE), smoothed(squares, _LONG_RUN_HALF_LIFE)
     variance = recent + long_run_share * (long_run - recent)
     return np.sqrt(np.concatenate([variance[:1], variance]))
+
+
+def smoothed(series: Floats, half_life: float) -> Floats:
+    """For each row, the exponentially weighted mean of the rows up to it."""
+    # Sizes come in steps, so that few matrices are ever built.
+    size = _SIZE_STEP * (1 + len(series) // _SIZE_STEP)
+    return _smoother(half_life, size)[: len(series), : len(series)] @ series
 
 
 @cache
