@@ -40,9 +40,9 @@ class ArimaTfFit:
 
     def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
         y, x = _adjusted(sample, self.seasons)
-        future = x[-1] + driver_paths - sample.driver_paths
-        season = self.seasons.relative_to(sample.origin, HORIZONS)[:, 0]
-        return self.fit.forecast(future, y, x) - float(y[-1]) + season
+        season = self.seasons.relative_to(sample.origin, HORIZONS)
+        future = x[-1] + driver_paths - sample.driver_paths + sample.beyond(season[:, 1:])
+        return self.fit.forecast(future, y, x) - float(y[-1]) + season[:, 0]
 
 
 @dataclass(frozen=True, kw_only=True)

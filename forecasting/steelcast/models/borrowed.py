@@ -13,6 +13,7 @@ import numpy as np
 from steelcast.arrays import Floats
 from steelcast.estimators.following import FITTED_MONTHS, LAGS, Following
 from steelcast.models.member import Member
+from steelcast.models.news import News, news_of
 from steelcast.models.priors import PRIORS
 from steelcast.models.references import References, fit_references
 from steelcast.sample import HORIZONS, Sample
@@ -49,10 +50,12 @@ class BorrowedFit:
     following: Following
     references: References
     units: Floats
+    news: News
 
     def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
         settled, signals = self.parts(sample, driver_paths)
-        return sample.y_unit * (settled + np.dot([*CONSTANTS.values()], signals))
+        shares = settled + np.dot([*CONSTANTS.values()], signals)
+        return sample.y_unit * shares + self.news.changes(sample)
 
     def parts(self, sample: Sample, driver_paths: Floats) -> tuple[Floats, Signals]:
         """The change that takes no constant, and the signals, as shares of the price.
@@ -63,7 +66,8 @@ class BorrowedFit:
         y, x = sample.y / sample.y_unit, sample.relative_x(self.units)
         price = self.following.underlying(y, sample.observed, x)
         arriving = self._passed_on(x, np.zeros(driver_paths.shape))
-        expected = self._passed_on(x, self.references.changes(x, sample.origin))
+        moves = self.references.changes(x, sample.origin)
+        expected = self._passed_on(x, moves + sample.beyond(moves * self.units) / self.units)
         supposed = self._passed_on(x, (driver_paths - sample.driver_paths) / self.units)
 
         months, listed = len(y) - 1, _listed(self.following)
@@ -101,7 +105,9 @@ class Borrowed(Member):
     uses_drivers = True
 
     def fit(self, sample: Sample, tuning: None) -> BorrowedFit:
-        return BorrowedFit(sample.following, fit_references(sample), sample.x_units)
+        return BorrowedFit(
+            sample.following, fit_references(sample), sample.x_units, news_of(sample)
+        )
 
     def prior_weight(self, sample: Sample) -> float:
         """More where the other members do badly: on short, noisy and list prices."""

@@ -69,9 +69,11 @@ class ErrorCorrectionFit:
     system: System
 
     def forecast(self, sample: Sample, driver_paths: Floats) -> Floats:
-        changes = self.system.changes(self.market.past(sample))[:, 0]
-        response = self.system.response(self.market.departures(sample, driver_paths))
-        return self.market.complete(sample, changes + response)
+        changes = self.system.changes(self.market.past(sample))
+        response = self.system.response(
+            self.market.departures(sample, driver_paths, changes[:, 1:])
+        )
+        return self.market.complete(sample, changes[:, 0] + response)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from steelcast.arrays import Floats, Ints
 from steelcast.estimators.decomposition import Pattern, find_pattern
+from steelcast.models.news import News, news_of
 from steelcast.sample import HORIZONS, Sample
 
 # Joint models cost the fourth power of their size, and gain nothing from a crowd of drivers.
@@ -34,6 +35,7 @@ class Market:
     """How far column j moves with or ahead of column i, beyond chance: a signed correlation."""
     anchoring: float
     """How much of the reversion applies: a price in a trend has no mean to return to."""
+    news: News
 
     @classmethod
     def of(cls, sample: Sample) -> Self:
@@ -43,23 +45,34 @@ class Market:
         series = sample.series[:, [0, *(columns + 1)]]
         pattern = find_pattern(series, sample.origin)
         scale = step_sizes(series)
-        return cls(columns, pattern, scale, relevance(series, series), 1 - sample.trendiness)
+        links = relevance(series, series)
+        return cls(columns, pattern, scale, links, 1 - sample.trendiness, news_of(sample))
 
     def past(self, sample: Sample) -> Floats:
         """Shape (n, 1 + drivers)."""
         series = sample.series[:, [0, *(self.columns + 1)]]
         return self.pattern.removed_from(series, sample.origin) / self.scale
 
-    def departures(self, sample: Sample, driver_paths: Floats) -> Floats:
-        """Shape (24, drivers): how far a scenario's paths lie from the baseline's."""
-        return (driver_paths - sample.driver_paths)[:, self.columns] / self.scale[1:]
+    def departures(
+        self, sample: Sample, driver_paths: Floats, expected: Floats | float = 0.0
+    ) -> Floats:
+        """Shape (24, drivers): how far values known ahead, and a scenario, take the drivers from
+        the changes that a member `expected`."""
+        usual, season = (
+            np.zeros(driver_paths.shape),
+            self.pattern.relative_to(sample.origin, HORIZONS),
+        )
+        usual[:, self.columns] = season[:, 1:] + expected * self.scale[1:]
+        departures = driver_paths - sample.driver_paths + sample.beyond(usual)
+        return departures[:, self.columns] / self.scale[1:]
 
     def complete(self, sample: Sample, changes: Floats) -> Floats:
-        """A member's changes on the model's scale, with season, drift and reversion added."""
+        """A member's changes on the model's scale, with season, drift, reversion and news added."""
         price = self.past(sample)[:, 0]
         gap, ordinary = price[-1] - price.mean(), ORDINARY_RANGE * price.std()
         changes = changes - self.anchoring * REVERSION * (gap - np.clip(gap, -ordinary, ordinary))
-        return changes * self.scale[0] + self.pattern.relative_to(sample.origin, HORIZONS)[:, 0]
+        season = self.pattern.relative_to(sample.origin, HORIZONS)[:, 0]
+        return changes * self.scale[0] + season + self.news.changes(sample)
 
 
 def step_sizes(series: Floats) -> Floats:
