@@ -5,5 +5,6 @@ from .references import WithReferences as WithReferences
 from .report.charts import plot as plot
 from .report.context import ReportContext as ReportContext
 from .report.page import write_report as write_report
+from .report.plan_page import write_plan as write_plan
 from .report.workbook import write_workbook as write_workbook
 from .workspace import Workspace as Workspace

@@ -7,11 +7,13 @@ from .api import budget as budget
 from .api import experiment as experiment
 from .api import fit as fit
 from .api import forecast as forecast
+from .api import plan as plan
 from .api import scenario as scenario
 from .api import study as study
 from .data.simulation import simulated_market as simulated_market
 from .decisions.averages import BudgetResult as BudgetResult
 from .decisions.money import Money as Money
+from .decisions.plan.result import PlanResult as PlanResult
 from .decisions.scenarios import ScenarioResult as ScenarioResult
 from .evaluation.api import accuracy as accuracy
 from .evaluation.api import skill as skill

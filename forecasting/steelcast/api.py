@@ -16,6 +16,10 @@ from steelcast.data.monthly_table import parse_month
 from steelcast.decisions.averages import BudgetResult
 from steelcast.decisions.money import UNCONVERTED, Money
 from steelcast.decisions.periods import Tonnes, horizon_for
+from steelcast.decisions.plan.costing import Actuals, cost_plan
+from steelcast.decisions.plan.market import Market
+from steelcast.decisions.plan.result import PlanResult
+from steelcast.decisions.plan.terms import parse_plan, plan_months
 from steelcast.decisions.scenarios import ScenarioResult, Scenarios
 from steelcast.engine.backtesting import Progress
 from steelcast.experiments import Experiment, run_experiment
@@ -23,7 +27,9 @@ from steelcast.outlook import Outlook
 from steelcast.request import Keywords, Request, StudyKeywords, check_keywords
 from steelcast.subject import Month, Subject
 from steelcast_schemas.digest import Digest
+from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import by_severity
+from steelcast_schemas.plan import PlanSettings, Terms
 from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.study import StudySettings
 
@@ -81,12 +87,43 @@ def budget(
     tonnes: Tonnes | None = None,
     budget: float | None = None,
     money: Money = UNCONVERTED,
+    contract: Terms | None = None,
     **keywords: Unpack[Keywords],
 ) -> BudgetResult:
     """`fit`, then `Outlook.budget`."""
     subject = _subject(table, target, drivers, keywords)
     horizon = horizon_for(period, tonnes, subject.history.origins[-1], subject.settings.horizon)
-    result = subject.outlook(horizon).budget(period, tonnes=tonnes, budget=budget, money=money)
+    result = subject.outlook(horizon).budget(
+        period, tonnes=tonnes, budget=budget, money=money, contract=contract
+    )
+    _warn(result.notices)
+    return result
+
+
+def plan(
+    outlooks: Mapping[str, Outlook | pd.Series],
+    settings: PlanSettings | Mapping[str, Any],
+    actuals: Actuals | None = None,
+) -> PlanResult:
+    """Cost a purchasing plan, whose `settings` have the keys of a workspace's `[plan]`.
+
+    `outlooks` holds what `fit` gave for each target, and the past of each exchange rate as a series
+    by date. A line's `tonnes`, and a rate of your own, may be such a series too.
+    """
+    settings = parse_plan(settings)
+    fitted = {name: one for name, one in outlooks.items() if isinstance(one, Outlook)}
+    markets = {one.name: one for outlook in fitted.values() if (one := Market.of(outlook).rate)}
+    for name in outlooks.keys() - fitted.keys():
+        if not isinstance(rates := outlooks[name], pd.Series) or name not in settings.rates:
+            raise SteelcastError(
+                f"'{name}' is neither a forecast nor a line's exchange rate. Give what "
+                "steelcast.fit returns, or a rate's past as a series by date."
+            )
+        markets[name] = Market.of_rate(history_of(rates.to_frame(name), name))
+    origins = {name: one.origin for name, one in (*markets.items(), *fitted.items())}
+    last = plan_months(settings, origins)[-1]
+    markets |= {name: replace(one.market(last), name=name) for name, one in fitted.items()}
+    result = cost_plan(settings, markets, actuals)
     _warn(result.notices)
     return result
 

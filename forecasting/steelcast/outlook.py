@@ -10,6 +10,7 @@ from steelcast.decisions.averages import BudgetResult, assess_budget
 from steelcast.decisions.following import Follows, what_it_follows
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money
 from steelcast.decisions.periods import Tonnes, horizon_for
+from steelcast.decisions.plan.market import Market
 from steelcast.decisions.scenarios import ScenarioResult, Scenarios, run_scenarios
 from steelcast.engine.backtesting import Progress
 from steelcast.engine.combination import PUBLISHED
@@ -20,6 +21,7 @@ from steelcast.labels import Labels
 from steelcast_schemas.digest import Digest
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.notices import by_severity
+from steelcast_schemas.plan import Contract, Terms
 
 _HORIZONS_SHOWN = (1, 3, 6, 12, 18)
 
@@ -53,16 +55,26 @@ class Outlook(FittedForecast):
         tonnes: Tonnes | None = None,
         budget: float | None = None,
         money: Money = UNCONVERTED,
+        contract: Terms | None = None,
     ) -> BudgetResult:
         """The range of a period's average price, and the chance that it exceeds `budget`.
 
         `period` is `2027`, `2027Q1`, `2027-04:2028-03`, `next-quarter` or, by default,
         `next-year`, and may end beyond the fitted horizon. `tonnes` is one amount for every month,
         an amount for each, or a series indexed by date, which then sets the default period.
+        `contract` has the keys of a plan's, such as `{"reset": "quarter", "average": 3}`.
         """
         self.labels.unit_in(money)
         outlook = self._reaching(horizon_for(period, tonnes, self.origin, self.settings.horizon))
-        return assess_budget(outlook, period=period, tonnes=tonnes, budget=budget, money=money)
+        terms = contract if isinstance(contract, Contract) else Contract.parse(contract or {})
+        return assess_budget(
+            outlook, period=period, tonnes=tonnes, budget=budget, money=money, contract=terms
+        )
+
+    def market(self, last: pd.Period) -> Market:
+        """What a purchasing plan that ends in the month `last` needs of this forecast."""
+        outlook = self._reaching(max(self.settings.horizon, last.ordinal - self.origin.ordinal))
+        return replace(Market.of(outlook), unit=self.labels.unit, is_index=self.labels.is_index)
 
     def scenario(self, scenarios: Scenarios, *, money: Money = UNCONVERTED) -> ScenarioResult:
         """Forecast under named scenarios, beside the baseline.

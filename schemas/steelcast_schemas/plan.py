@@ -1,10 +1,12 @@
 """The `[plan]` block: what will be bought, under which contracts, and what else could be signed."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.section import Section
 
 TOTAL = "total"
@@ -44,7 +46,7 @@ class Contract(Section):
 
     model_config = ConfigDict(serialize_by_alias=True)
 
-    fixed: float | None = Field(None, gt=0, description="This price per tonne, throughout.")
+    fixed: float | None = Field(None, gt=0, description="This price, throughout.")
     reset: Literal["month", "quarter", "half", "year"] | None = Field(
         None,
         description="The price is set as each `month`, `quarter`, `half` or `year` of the "
@@ -57,17 +59,31 @@ class Contract(Section):
         None, ge=0, le=24, description="With 0, those months end with the one before the period."
     )
     factor: float | None = Field(None, gt=0, description="Multiplies that mean.")
-    adder: float | None = Field(None, description="Is then added, per tonne.")
-    floor: float | None = Field(None, description="The least that is paid per tonne.")
-    cap: float | None = Field(None, gt=0, description="The most that is paid per tonne.")
+    adder: float | None = Field(None, description="Is then added.")
+    floor: float | None = Field(None, description="The least that is paid.")
+    cap: float | None = Field(None, gt=0, description="The most that is paid.")
     first: _Month | None = Field(None, alias="from", description="The first month it covers.")
     until: _Month | None = Field(None, description="The last month it covers.")
     share: float = Field(1.0, gt=0, le=1, description="The share of the tonnes that it covers.")
     carry: float | None = Field(
         None,
         ge=0,
-        description="Buy it all in the first month, and pay this per tonne for each month held.",
+        description="Buy it all in the first month, and add this to the price for each month held.",
     )
+
+    @classmethod
+    def typed(cls, text: str, option: str) -> Self:
+        """From `reset=quarter, average=3`, or `floating`, as given to an option."""
+        terms = [] if text.strip() == "floating" else re.split(r",\s*(?=[a-z])", text.strip("{ }"))
+        pairs = [[side.strip(" \"'") for side in term.split("=")] for term in terms]
+        if any(len(pair) != 2 for pair in pairs) or len(dict(pairs)) < len(pairs):
+            raise SteelcastError(
+                f"Cannot read {option} '{text}'. Give each term once, as in: fixed=910, share=0.5"
+            )
+        try:
+            return cls.parse(dict(pairs))
+        except SteelcastError as error:
+            raise SteelcastError(f"{option}: {str(error).removeprefix('Setting ')}") from None
 
     @model_validator(mode="after")
     def _check_terms(self) -> Self:
@@ -82,6 +98,9 @@ class Contract(Section):
         if self.fixed is not None and formula:
             raise ValueError(f"a fixed price has no `{formula[0]}`. Keep one of the two.")
         return self
+
+
+Terms = Contract | Mapping[str, Any]
 
 
 class LineSettings(Section):
@@ -128,6 +147,12 @@ class PlanSettings(Section):
         0.5, gt=0, lt=1, description="The chance of exceeding the budget at which an alert opens."
     )
     lines: dict[str, LineSettings] = Field(min_length=1, description="What will be bought.")
+
+    @property
+    def rates(self) -> list[str]:
+        """What the lines name as their exchange rates: series, or files."""
+        named = (line.exchange_rate for line in self.lines.values())
+        return sorted({name for name in named if isinstance(name, str)})
 
     @field_validator("period", mode="before")
     @classmethod

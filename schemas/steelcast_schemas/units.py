@@ -11,6 +11,7 @@ WEIGHT = r"tonnes?|tons?|to|d?mt|st|t|kg|lbs?|cwt"
 _SAME_AS = {"$": "usd", "us$": "usd", "€": "eur", "euro": "eur", "euros": "eur", "£": "gbp"}
 _SAME_AS |= {"₺": "try", "tl": "try", "lira": "try", "rmb": "cny", "₹": "inr", "lbs": "lb"}
 _SAME_AS |= dict.fromkeys(("ton", "tons", "tonne", "tonnes", "mt", "to"), "t")
+_PER_TONNE = {"kg": 1000.0, "lb": 1000 / 0.45359237, "cwt": 10 / 0.45359237, "st": 0.5 / 0.45359237}
 _LETTER = r"[^\W\d_]"
 _NAMED_CURRENCY = re.compile(rf"(?<!{_LETTER})(?:{CURRENCY})(?!{_LETTER})", re.IGNORECASE)
 _PRICE_UNIT = re.compile(rf"{_NAMED_CURRENCY.pattern} ?/ ?\w+", re.IGNORECASE)
@@ -56,3 +57,9 @@ def price_unit(currency: str, unit: str) -> str:
     if currency in unit or currency_sign(unit):
         return unit
     return f"{currency}/{unit}" if unit else currency
+
+
+def per_tonne(unit: str) -> float:
+    """How many of a price's unit of weight make a tonne: 1000 for `EUR/kg`. 1 if it names none."""
+    weight = re.split(r"/|\bper\b", unit.lower())[-1].strip()
+    return _PER_TONNE.get("st" if weight.startswith("short ton") else usual_spelling(weight), 1.0)

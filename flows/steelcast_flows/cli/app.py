@@ -14,7 +14,7 @@ from steelcast_schemas.errors import SteelcastError
 
 # Each is a function of that name in a module of that name, with `_` for `-`.
 COMMANDS = (
-    *("forecast", "backtest", "scenario", "budget", "report", "read", "demo-data"),
+    *("forecast", "backtest", "scenario", "budget", "plan", "report", "read", "demo-data"),
     *("init", "check", "run", "status", "ui", "serve", "backup", "verify", "test-alert"),
     *("experiment", "compare", "study", "trend", "drift"),
 )

@@ -47,8 +47,7 @@ class Asked:
         file, folder = rest.pop("file", None), rest.pop("workspace", None)
         if file and folder and not logs:
             raise SteelcastError("Both a FILE and --workspace are given. Choose one.")
-        if report and report.suffix.lower() not in ("", ".html", ".htm"):
-            raise SteelcastError(f"--report writes a page, not {report.name}. End it in .html.")
+        check_page_name(report)
         money = Money(rest.pop("price", None), rest.pop("rate", None), rest.pop("unit", ""))
         indexed = rest.pop("index", False)
         origins = rest.pop("first_origin", None), rest.pop("last_origin", None)
@@ -63,7 +62,7 @@ class Asked:
             rest["rate_path"] = read_rate_path(rest["rate_path"], rest.get("exchange_rate"), out)
         request = _request(rest, reading)
 
-        workspace = _opened(folder or Path(), out, report) if folder or not file else None
+        workspace = opened(folder or Path(), out, report) if folder or not file else None
         prices: object = PriceFile(file) if file else workspace
         if references:
             # Imported late, so that other commands do not wait for a web client.
@@ -112,6 +111,11 @@ class Asked:
         notice(*(context.digest(told).all if self.indexed else told))
 
 
+def check_page_name(report: Path | None) -> None:
+    if report and report.suffix.lower() not in ("", ".html", ".htm"):
+        raise SteelcastError(f"--report writes a page, not {report.name}. End it in .html.")
+
+
 def parse_by_driver(option: str, typed: Sequence[str] | None, what: str = "N") -> dict[str, int]:
     numbers: dict[str, int] = {}
     for entry in (entry for one in typed or () for entry in split_names(one)):
@@ -133,7 +137,7 @@ def _request(options: dict[str, Any], reading: ReadOptions) -> Request:
     return Request.of(target, names, keywords | options, as_options=True)
 
 
-def _opened(folder: Path, *outputs: Path | None) -> "Workspace":
+def opened(folder: Path, *outputs: Path | None) -> "Workspace":
     # Imported late, so that a command on a FILE does not wait for a database library.
     from steelcast_flows.workspace import Workspace
 

@@ -52,14 +52,13 @@ def plan(
     from steelcast_flows.export.terminal import progress, say
     from steelcast_flows.report.context import ReportContext
     from steelcast_flows.report.plan_view import PlanView
-    from steelcast_flows.workspace.plan import files_of, plan_context, plan_of, settings_of
+    from steelcast_flows.workspace.plan import files_of, plan_context, plan_of, settings_with
 
     check_page_name(report)
     folder = opened(workspace, out, report)
     changes = {"period": period, "budget": budget}
     given = {key: value for key, value in changes.items() if value is not None}
-    settings = PlanSettings.parse(dict(settings_of(folder)) | given, as_options=True)
-    settings = _with_alternatives(settings, compare or ())
+    settings = _with_alternatives(settings_with(folder, given, as_options=True), compare or ())
     for file in files_of(folder, settings):
         protect(file, out)
     with progress("Forecasting") as advance:

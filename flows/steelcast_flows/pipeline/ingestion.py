@@ -166,4 +166,8 @@ def _check_target(run: Run, target: str, refused: Mapping[str, Notice]) -> None:
 
 
 def _series_of(run: Run, targets: list[str]) -> set[str]:
-    return {name for target in targets for name in run.workspace.recipe(target).archived}
+    """With the exchange rates that the purchasing plan needs."""
+    plan, blocks = run.settings.plan, run.settings.series
+    rates = with_inputs(blocks.keys() & (plan.rates if plan and targets else ()), blocks)
+    own = {name for target in targets for name in run.workspace.recipe(target).archived}
+    return own | {name for name in rates if isinstance(blocks[name], PublishedSeries)}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from steelcast.decisions.plan.market import Market, remember
 from steelcast.engine.backtesting import Progress
 from steelcast.monitoring.forecasts import FORECAST_KINDS, forecast_findings
 from steelcast.outlook import Outlook, make_outlook
@@ -59,6 +60,7 @@ def compute(job: Job, progress: Progress | None = None) -> Result:
     """Refit, recombine, evaluate and draw."""
     cache = WatchedCache(job.cache)
     outlook = make_outlook(job.inputs.history(), job.settings, cache, progress)
+    remember(Market.of(outlook), outlook.history, cache)
     validate(outlook.forecast, FORECASTS)
     result = Result(job, outlook, cache.used)
     if job.context is not None:

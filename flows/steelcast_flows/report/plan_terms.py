@@ -76,7 +76,9 @@ def _rate(result: PlanResult, name: str, rates: pd.Series) -> str:
         quoted = each_month(line.exchange_rate, result.months, name, "exchange_rate")
     pair = [result.currency, line.currency or "unit"]
     one, other = reversed(pair) if line.divide_by_rate else pair
-    return words.format(name=line.exchange_rate, span=_span(quoted, "{:,.4g}"), one=one, other=other)
+    return words.format(
+        name=line.exchange_rate, span=_span(quoted, "{:,.4g}"), one=one, other=other
+    )
 
 
 def _span(values: pd.Series, style: str) -> str:

@@ -35,7 +35,8 @@ METHOD = (
 )
 _VERDICTS = {
     "cheaper": "{line}, {name}: expected to save {amount}, with a chance of regret of {regret}.",
-    "dearer": "{line}, {name}: expected to cost {amount} more, with a chance of regret of {regret}.",
+    "dearer": "{line}, {name}: expected to cost {amount} more, with a chance of regret of "
+    "{regret}.",
     "unclear": "{line}, {name}: the expected saving of {saving} is within the forecast's error. "
     "Choose by the risk that you can bear.",
 }
@@ -80,24 +81,24 @@ class PlanView:
         places = 4 - math.floor(math.log10(size))
         return number(round(cost, places), max(places, 0), signed=signed)
 
-    def amount(self, cost: float) -> str:
+    def amount(self, cost: float, *, bare: bool = False) -> str:
         """A cost of the result's, for a sentence."""
-        cost *= self.factor
-        if abs(cost) >= 1e9:
-            return priced(f"{number(cost / 1e9, decimals_for(cost / 1e9))} billion", self.unit)
-        if abs(cost) >= 1e6:
-            return priced(f"{number(cost / 1e6, decimals_for(cost / 1e6))} million", self.unit)
-        places = decimals_for(cost)
-        return priced(number(float(f"{cost:.4g}"), min(places, 2)), self.unit)
+        cost, unit = cost * self.factor, "" if bare else self.unit
+        for size, words in ((1e9, "{} billion"), (1e6, "{} million")):
+            if abs(cost) >= size:
+                return priced(words.format(number(cost / size, decimals_for(cost / size))), unit)
+        return priced(number(float(f"{cost:.4g}"), min(decimals_for(cost), 2)), unit)
 
     @property
     def lead(self) -> str:
-        ends = {name: self.amount(cost) for name, cost in self.result.total.items()}
-        if self.result.certain:
-            return "The plan costs {cost}. Every price in it is settled.".format(**ends)
-        return "The plan should cost about {cost}, and likely between {lo80} and {hi80}.".format(
-            **ends
+        total = self.result.total
+        words = (
+            "The plan costs {cost}. Every price in it is settled."
+            if self.result.certain
+            else "The plan should cost about {cost}, and likely between {low} and {high}."
         )
+        low, high = (self.amount(total[end], bare=True) for end in ("lo80", "hi80"))
+        return words.format(cost=self.amount(total["cost"]), low=low, high=high)
 
     @property
     def answers(self) -> list[Answer]:
@@ -109,7 +110,9 @@ class PlanView:
         )
         answers = [] if result.certain else [enough, self._largest_risk()]
         if (budget := result.settings.budget) is None:
-            wide = f"Wide range (95%): {self.amount(total['lo95'])} to {self.amount(total['hi95'])}."
+            wide = (
+                f"Wide range (95%): {self.amount(total['lo95'])} to {self.amount(total['hi95'])}."
+            )
             return [Answer("Expected cost", self.amount(total["cost"]), wide), *answers]
         probability, gap = result.probability_above(budget), total["cost"] - budget
         words = (

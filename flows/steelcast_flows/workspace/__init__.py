@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from steelcast_flows.workspace.folder import Folder
 
 if TYPE_CHECKING:
+    from steelcast.decisions.plan.result import PlanResult
     from steelcast.engine.backtesting import Progress
     from steelcast.outlook import Outlook
     from steelcast.request import Request
@@ -31,3 +32,9 @@ class Workspace(Folder):
         from steelcast.request import Request
 
         return self.subject(Request(target)).outlook(horizon, progress)
+
+    def plan(self, **changes: object) -> "PlanResult":
+        """The cost of the `[plan]`, perhaps with other keys, such as `period="next-year"`."""
+        from steelcast_flows.workspace.plan import plan_of, settings_with
+
+        return plan_of(self, settings_with(self, changes))

@@ -1,6 +1,6 @@
 """A workspace's purchasing plan: its files, and the forecasts of its prices and rates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -33,10 +33,15 @@ _NO_PLAN = Notice(
 )
 
 
-def settings_of(folder: Folder) -> PlanSettings:
-    if folder.settings.plan is None:
+def settings_with(
+    folder: Folder, changes: Mapping[str, object], *, as_options: bool = False
+) -> PlanSettings:
+    """The workspace's `[plan]`, with some of its keys replaced."""
+    if folder.settings.plan is None and "lines" not in changes:
         raise SteelcastError(_NO_PLAN)
-    return folder.settings.plan
+    return PlanSettings.parse(
+        {**dict(folder.settings.plan or {}), **changes}, as_options=as_options
+    )
 
 
 def plan_of(
@@ -46,14 +51,14 @@ def plan_of(
     progress: Callable[[int, int], None] | None = None,
 ) -> PlanResult:
     """The workspace's own plan, or another, from the archive as it is. Nothing is stored."""
-    plan = settings or settings_of(folder)
+    plan = settings or settings_with(folder, {})
     lines = {name: _with_files(folder, name, line) for name, line in plan.lines.items()}
     plan = plan.model_copy(update={"lines": lines})
     targets = {
         name: folder.history(folder.target(name))
         for name in dict.fromkeys(line.target for line in lines.values())
     }
-    rates = {name: _rate_history(folder, name) for name in plan.rates}
+    rates = {name: _rate_history(folder, name) for name in plan.rates if name not in targets}
     origins = {name: history.origins[-1] for name, history in (rates | targets).items()}
     last = plan_months(plan, origins)[-1]
 
@@ -118,7 +123,7 @@ def _rate_history(folder: Folder, name: str) -> History:
 def _named(folder: Folder, line: LineSettings) -> dict[str, str]:
     """The line's keys that name a file."""
     named = {"tonnes": line.tonnes, "exchange_rate": line.exchange_rate}
-    if isinstance(line.exchange_rate, str) and line.exchange_rate in folder.settings.series:
+    if line.exchange_rate in [*folder.settings.series]:
         del named["exchange_rate"]
     return {key: value for key, value in named.items() if isinstance(value, str)}
 

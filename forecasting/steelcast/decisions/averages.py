@@ -8,13 +8,19 @@ import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money
-from steelcast.decisions.paths import QUANTILES, joint_paths
+from steelcast.decisions.paths import QUANTILES
 from steelcast.decisions.periods import Tonnes, purchase_plan
+from steelcast.decisions.plan.contracts import FLOATING
+from steelcast.decisions.plan.lines import Line
+from steelcast.decisions.plan.market import Market
+from steelcast.decisions.plan.result import probability_above
+from steelcast.decisions.plan.tracks import track_of
 from steelcast.engine.combination import PUBLISHED
 from steelcast.fitted import FittedForecast
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.notices import Notice
+from steelcast_schemas.plan import Contract, LineSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +30,8 @@ class BudgetResult:
     hi80, lo95, hi95`, then `tonnes, cost, cost_lo80, cost_hi80` if tonnes were given and
     `budget, probability` (of exceeding it, 0 to 1) if a budget was."""
     months: pd.DataFrame
-    """`month, tonnes, known, forecast, lo80, hi80, lo95, hi95`. A known month has no range."""
+    """`month, tonnes, known, forecast, lo80, hi80, lo95, hi95`. A known month has no range.
+    Under a contract these are the prices paid, and a month that it has settled is known."""
     averages: Floats
     """Equally likely values of the average price."""
     notices: tuple[Notice, ...]
@@ -40,18 +47,16 @@ def average_prices(
 
     `table` is a backtest that includes that origin. Known months count at their price.
     """
-    origin = prices.index[-1]
-    known, to_come = plan[plan.index <= origin], plan[plan.index > origin]
-    spent = np.array([(known * prices[known.index]).sum()])
-    if len(to_come):
-        paths = joint_paths(table, origin, plan.index[-1], settings)
-        spent = spent + paths[to_come.index].to_numpy() @ to_come.to_numpy()
-    return np.asarray(spent / plan.sum())
+    line = _only_line(Market(str(prices.name), prices, table, settings), plan, FLOATING)
+    return line.total / float(plan.sum())
 
 
-def probability_above(averages: Floats, budget: float) -> float:
-    # An average that equals the budget but for rounding does not exceed it.
-    return float(np.mean(averages > budget + 1e-12 * abs(budget)))
+def _only_line(market: Market, plan: pd.Series, contract: Contract, factor: float = 1.0) -> Line:
+    """A plan of one line, at the market's price times `factor`."""
+    months = pd.PeriodIndex(plan.index)
+    terms = LineSettings(target=market.name, tonnes=tuple(plan), contract=contract)
+    track = track_of(market, months[-1])
+    return Line(market.name, terms, market, months, {market.name: lambda at: factor * track(at)})
 
 
 def ranges(averages: Floats) -> dict[str, float]:
@@ -83,8 +88,9 @@ def assess_budget(
     tonnes: Tonnes | None = None,
     budget: float | None = None,
     money: Money = UNCONVERTED,
+    contract: Contract = FLOATING,
 ) -> BudgetResult:
-    """Cost a `purchase_plan` that ends within the horizon. `budget` is a price, in `money`."""
+    """Cost a `purchase_plan` that ends within the horizon. Prices given are in `money`."""
     plan = purchase_plan(period, tonnes, outlook.origin)
     first, last, prices = plan.index[0], plan.index[-1], outlook.prices
     if budget is not None and not math.isfinite(budget):
@@ -97,7 +103,9 @@ def assess_budget(
         raise SteelcastError(f"The forecast ends before {last}. Make it with a longer horizon.")
 
     factor = money.factor(prices.iloc[-1])
-    averages = factor * average_prices(outlook.backtest.table, prices, plan, outlook.settings)
+    market = Market(outlook.target, prices, outlook.backtest.table, outlook.settings)
+    line = _only_line(market, plan, contract, factor)
+    averages = line.total / float(plan.sum())
     ends = ranges(averages)
     summary = {"target": outlook.target, "origin": outlook.origin}
     summary |= {"first_month": first, "last_month": last, **ends}
@@ -111,10 +119,14 @@ def assess_budget(
     published = outlook.forecast[outlook.forecast["model"] == PUBLISHED]
     months = factor * published.set_index("month")[list(ends)].reindex(plan.index)
     months["forecast"] = months["forecast"].fillna(factor * prices)
-    months.insert(0, "known", plan.index <= outlook.origin)
+    paid = [*map(line.price, line.months)]
+    if contract != FLOATING:
+        months = pd.DataFrame(map(ranges, paid), index=plan.index)
+    months.insert(0, "known", [len(price) == 1 for price in paid])
     if tonnes is not None:
         months.insert(0, "tonnes", plan)
     notices = (*_notices(outlook, plan, budget, averages, money), *money.assumptions())
+    notices += tuple(line.doubts(factor * prices.iloc[-1]))
     return BudgetResult(
         pd.DataFrame([summary]), months.rename_axis("month").reset_index(), averages, notices
     )

@@ -13,29 +13,52 @@ from steelcast_schemas.model import MAX_HORIZON
 
 Tonnes = float | Sequence[float] | pd.Series
 
-_NEXT = {"next-quarter": "Q", "next-year": "Y"}
 _PERIOD = re.compile(r"[12]\d{3}(-?Q[1-4]|-(0[1-9]|1[0-2]))?", re.IGNORECASE)
+_NEXT_MONTHS = re.compile(r"next-([1-9]\d?)-months")
+_FINANCIAL_YEAR = re.compile(r"(?:FY ?)?([12]\d{3})(?:/(\d\d|\d{4}))?", re.IGNORECASE)
 
 
-def months_of(period: str, origin: pd.Period) -> pd.PeriodIndex:
-    """The months of `2027`, `2027Q1`, `2027-04`, `FIRST:LAST`, `next-quarter` or `next-year`.
+def months_of(period: str, origin: pd.Period, fiscal_start: int = 1) -> pd.PeriodIndex:
+    """The months of `2027`, `2027Q1`, `2027-04`, `FIRST:LAST` or a financial year, `2027/28`.
 
-    The next quarter or year is the first that begins after the origin.
+    `next-12-months` follow the origin, and `this-year` holds the first of them. `next-quarter` and
+    `next-year` are the first that begin after the origin. Those years begin in `fiscal_start`.
     """
     ends = [end.strip() for end in period.split(":")]
-    if period in _NEXT:
-        first = last = origin.asfreq(_NEXT[period]) + 1
-    elif len(ends) <= 2 and all(map(_PERIOD.fullmatch, ends)):
-        first, last = pd.Period(ends[0]), pd.Period(ends[-1])
-    else:
+    into_the_year = (origin.month + 1 - fiscal_start) % 12
+    if count := _NEXT_MONTHS.fullmatch(period):
+        return pd.period_range(origin + 1, periods=int(count[1]))
+    if period == "next-quarter":
+        return pd.period_range(origin + 1 + -into_the_year % 3, periods=3)
+    if period in ("this-year", "next-year"):
+        later = 12 if period == "next-year" and into_the_year else 0
+        return pd.period_range(origin + 1 - into_the_year + later, periods=12)
+    if len(ends) <= 2 and all(map(_PERIOD.fullmatch, ends)):
+        first, last = pd.Period(ends[0]).asfreq("M", "start"), pd.Period(ends[-1]).asfreq("M")
+        if last < first:
+            raise SteelcastError(f"The period {period} ends before it starts. Swap its ends.")
+        return pd.period_range(first, last)
+    if years := _FINANCIAL_YEAR.fullmatch(period):
+        return _financial_year(int(years[1]), years[2], fiscal_start)
+    raise SteelcastError(
+        f"'{period}' is not a period. Write 2027, 2027Q1, 2027-04:2028-03, next-quarter, "
+        "this-year, next-year or next-12-months."
+    )
+
+
+def _financial_year(year: int, ending: str | None, fiscal_start: int) -> pd.PeriodIndex:
+    """Firms name a year by its start or by its end, so one that spans two must give both."""
+    if ending and fiscal_start == 1:
         raise SteelcastError(
-            f"'{period}' is not a period. "
-            "Write 2027, 2027Q1, 2027-04:2028-03, next-quarter or next-year."
+            "The month in which the financial year begins is not known. Give its months, as in "
+            f"{year}-04:{year + 1}-03, or set a plan's `fiscal_start`."
         )
-    months = pd.period_range(first.asfreq("M", "start"), last.asfreq("M", "end"))
-    if months.empty:
-        raise SteelcastError(f"The period {period} ends before it starts. Swap its ends.")
-    return months
+    if fiscal_start > 1 and not (ending and str(year + 1).endswith(ending)):
+        raise SteelcastError(
+            f"The financial year is unclear. Write {year - 1}/{year % 100:02} or "
+            f"{year}/{(year + 1) % 100:02}."
+        )
+    return pd.period_range(pd.Period(year=year, month=fiscal_start, freq="M"), periods=12)
 
 
 def purchase_plan(period: str | None, tonnes: Tonnes | None, origin: pd.Period) -> pd.Series:

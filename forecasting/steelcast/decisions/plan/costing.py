@@ -10,7 +10,6 @@ import pandas as pd
 from steelcast.arrays import Floats
 from steelcast.decisions.periods import months_of
 from steelcast.decisions.plan.choices import break_even, compare
-from steelcast.decisions.plan.contracts import FLOATING, covers
 from steelcast.decisions.plan.lines import Line, added
 from steelcast.decisions.plan.market import Market
 from steelcast.decisions.plan.result import WHOLE, PlanResult, summary
@@ -20,6 +19,7 @@ from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import suggest
 from steelcast_schemas.notices import Notice, by_severity
 from steelcast_schemas.plan import TOTAL, PlanSettings
+from steelcast_schemas.units import currency_code
 
 Actuals = Mapping[str, pd.DataFrame]
 """By line, the `tonnes`, the `price` per tonne and perhaps the `rate` of months that have passed.
@@ -55,7 +55,7 @@ def cost_plan(
         origin,
         _table(lines, by_month, total),
         costs,
-        _risks(lines, parts, markets, total),
+        _risks(lines, plan.rates, parts, markets, total),
         compare(lines, origin, total),
         {line.name: break_even(line, origin) for line in lines},
         markets,
@@ -65,13 +65,13 @@ def cost_plan(
 
 def _drawn(market: Market, markets: Mapping[str, Market]) -> Market:
     """A price made from a rate that the plan also uses is drawn in dollars, to share that rate."""
-    return market.dollars if market.dollars and market.rate in markets else market
+    return market.dollars if market.dollars and market.rate_name in markets else market
 
 
 def _assembled(parts: Mapping[str, Track], markets: Mapping[str, Market]) -> dict[str, Track]:
     def local(name: str, market: Market) -> Track:
         return lambda month: (
-            parts[name](month) * parts[market.rate](month)
+            parts[name](month) * parts[market.rate_name](month)
             if month > market.origin or month not in market.prices.index
             else np.array([market.prices[month]])
         )
@@ -116,7 +116,11 @@ def _table(lines: Sequence[Line], by_month: list[Floats], total: Floats) -> pd.D
 
 
 def _risks(
-    lines: Sequence[Line], parts: Mapping[str, Track], markets: Mapping[str, Market], total: Floats
+    lines: Sequence[Line],
+    rates: Sequence[str],
+    parts: Mapping[str, Track],
+    markets: Mapping[str, Market],
+    total: Floats,
 ) -> pd.DataFrame:
     """Covariances with the total, which add up to its variance.
 
@@ -124,21 +128,24 @@ def _risks(
     """
     moves = total - total.mean()
     pieces: list[tuple[str, str, Floats]] = []
-    for rate in sorted({name for line in lines for name in series_of(line.terms)[1:]}):
+    for rate in rates:
         parts = {**parts, rate: _at_median(parts[rate])}
         tracks = _assembled(parts, markets)
         held = [
             replace(line, tracks=tracks)
-            if rate in (line.terms.exchange_rate, line.market.rate)
+            if rate in (line.terms.exchange_rate, line.market.rate_name)
             else line
             for line in lines
         ]
-        pieces.append((rate, "rate", added([a.total - b.total for a, b in zip(lines, held, strict=True)])))
+        pieces.append(
+            (rate, "rate", added([a.total - b.total for a, b in zip(lines, held, strict=True)]))
+        )
         lines = held
     pieces += [(line.name, "line", line.total) for line in lines]
     variance = float(np.mean(moves**2)) if np.ptp(total) else np.inf
     rows = [
-        (name, kind, np.mean((cost - cost.mean()) * moves) / variance) for name, kind, cost in pieces
+        (name, kind, np.mean((cost - cost.mean()) * moves) / variance)
+        for name, kind, cost in pieces
     ]
     risks = pd.DataFrame(rows, columns=["source", "kind", "share"])
     return risks.sort_values("share", ascending=False, kind="stable", ignore_index=True)
@@ -162,34 +169,19 @@ def _notices(
             words = "'{subject}' is known only to {month}, so the months after that are forecast."
             yield Notice("plan_older_origin", words, subject=name, month=market.origin)
     for line in lines:
-        contract, months = line.terms.contract, line.months
-        if contract != FLOATING and not any(covers(contract, month) for month in months):
-            words = "The contract of '{subject}' covers no month of the plan, so it is not used."
-            yield Notice("plan_idle_contract", words, "serious", line.name)
-        if not isinstance(line.terms.exchange_rate, str | None):
-            words = "'{subject}' uses your own exchange rate, so its range has no currency risk."
-            yield Notice("plan_own_rate", words, subject=line.name)
-        if count := int(((months <= origin) & ~months.isin(line.actual.index)).sum()):
-            words = "{count} past months of '{subject}' count at their planned tonnes."
-            yield Notice("plan_passed", words, "routine", line.name, count=count)
-        if _far_from_market(line):
-            words = (
-                "A price in a contract of '{subject}' is far from the market's. Check that it is "
-                "in the line's currency and unit."
-            )
-            yield Notice("plan_contract_far", words, "serious", line.name)
+        market = line.market
+        comparable = not market.is_index and currency_code(market.unit) in ("", line.terms.currency)
+        yield from line.doubts(line.terms.price or comparable * market.prices.iloc[-1])
+    if own := [one.name for one in lines if not isinstance(one.terms.exchange_rate, str | None)]:
+        words = "Your own exchange rate counts as certain, so its risk is left out: {lines}."
+        yield Notice("plan_own_rate", words, lines=own)
+    passed = lines[0].months[lines[0].months <= origin]
+    if unlogged := [one.name for one in lines if not passed.isin(one.actual.index).all()]:
+        words = "Months that have passed count at their planned tonnes: {lines}."
+        yield Notice("plan_passed", words, lines=unlogged)
     if plan.budget is not None and not plan.budget / 3 < np.median(total) < 3 * plan.budget:
         words = (
             "The budget is far from the plan's cost. It is read as the total for all lines and "
             "months, in the plan's currency."
         )
         yield Notice("budget_far_from_cost", words, "serious")
-
-
-def _far_from_market(line: Line) -> bool:
-    terms = line.terms
-    if terms.price is None and (line.market.is_index or terms.currency not in line.market.unit):
-        return False
-    level = terms.price or line.market.prices.iloc[-1]
-    fixed = [contract.fixed for contract in (terms.contract, *terms.alternatives.values())]
-    return any(not level / 3 < price < 3 * level for price in fixed if price)

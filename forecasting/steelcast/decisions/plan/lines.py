@@ -1,19 +1,24 @@
 """One line of a plan on the joint paths: tonnes, times the price paid, times the exchange rate."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
-from steelcast.decisions.plan.contracts import at_par, prices_paid
+from steelcast.decisions.plan.contracts import FLOATING, at_par, covers, prices_paid
 from steelcast.decisions.plan.market import Market
 from steelcast.decisions.plan.terms import each_month
 from steelcast.decisions.plan.tracks import Track
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.plan import Contract, LineSettings
 from steelcast_schemas.units import per_tonne
+
+
+def _none_bought() -> pd.DataFrame:
+    return pd.DataFrame(dict.fromkeys(("tonnes", "price", "rate"), np.empty(0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +29,7 @@ class Line:
     market: Market
     months: pd.PeriodIndex
     tracks: Mapping[str, Track]
-    actual: pd.DataFrame
+    actual: pd.DataFrame = field(default_factory=_none_bought)
     """`tonnes, price, rate` of the months that count as they were bought."""
 
     @cached_property
@@ -69,6 +74,21 @@ class Line:
     @cached_property
     def total(self) -> Floats:
         return added(self.costs)
+
+    def doubts(self, level: float | None) -> Iterator[Notice]:
+        """About its contracts, beside the market's latest price in their unit, if that is known."""
+        contract = self.terms.contract
+        if contract != FLOATING and not any(covers(contract, month) for month in self.months):
+            words = "The contract of '{subject}' covers none of these months, so it is not used."
+            yield Notice("idle_contract", words, "serious", self.name)
+        contracts = (contract, *self.terms.alternatives.values())
+        prices = [one.fixed or one.cap for one in contracts if one.factor is None]
+        if level and any(not level / 3 < price < 3 * level for price in prices if price):
+            words = (
+                "A price in a contract of '{subject}' is far from the market's. Check its "
+                "currency and its unit."
+            )
+            yield Notice("contract_far_from_price", words, "serious", self.name)
 
     def _floating(self, month: pd.Period) -> Floats:
         return self.tracks[self.terms.target](month) * self._scale

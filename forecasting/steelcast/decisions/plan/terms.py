@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from steelcast.decisions.periods import months_of
+from steelcast.decisions.periods import by_month, months_of
 from steelcast.decisions.plan.contracts import covers
 from steelcast.decisions.plan.market import Market
 from steelcast_schemas.errors import SteelcastError
@@ -20,6 +20,19 @@ from steelcast_schemas.units import currency_code, currency_sign
 # One unit of any of these buys over `_FAR_FROM_PAR` of most currencies, and of none of the others.
 _DEAR = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD")
 _FAR_FROM_PAR = 2.5
+
+
+def parse_plan(given: PlanSettings | Mapping[str, Any]) -> PlanSettings:
+    """Settings from Python, in which numbers by month may be a series indexed by date."""
+
+    def plain(key: str, value: Any) -> Any:
+        if isinstance(value, pd.Series):
+            return {str(month): number for month, number in by_month(value, key).items()}
+        if isinstance(value, Mapping):
+            return {name: plain(name, one) for name, one in value.items()}
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+    return PlanSettings.parse(plain("plan", dict(given)))
 
 
 def plan_months(plan: PlanSettings, origins: Mapping[str, pd.Period]) -> pd.PeriodIndex:
@@ -67,7 +80,9 @@ def pinned(plan: PlanSettings, markets: Mapping[str, Market]) -> PlanSettings:
     for name, line in plan.lines.items():
         market = markets[line.target]
         each_month(line.tonnes, months, name, "tonnes")
-        changes: dict[str, Any] = {"currency": own[name] or ("" if line.exchange_rate else currency)}
+        changes: dict[str, Any] = {
+            "currency": own[name] or ("" if line.exchange_rate else currency)
+        }
         if line.price is not None:
             changes["price_month"] = _price_month(name, line, market)
         line = line.model_copy(update=changes)
@@ -174,7 +189,7 @@ def _quoted_inversely(
     """Whether the rate is the line's currency for one unit of the plan's."""
     rate = line.exchange_rate
     if isinstance(rate, str):
-        if rate == markets[line.target].rate and currency == "USD":
+        if rate == markets[line.target].rate_name and currency == "USD":
             return True
         # USD/TRY is said both ways round, but "per" is not.
         sides = [currency_code(side) for side in re.split(r"\bper\b", markets[rate].unit)]

@@ -14,6 +14,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from steelcast.arrays import Floats
+from steelcast.data.vintages import ordinals
 from steelcast.decisions.paths import PATHS, joint_paths
 from steelcast.decisions.plan.market import Market
 from steelcast_schemas.errors import SteelcastError
@@ -87,7 +88,7 @@ def correlation(markets: Sequence[Market], months: int) -> Floats:
 def _errors(market: Market, months: int) -> pd.Series:
     """By origin, those whose every outcome is known and within the window."""
     table = market.table
-    origins, horizons = table["origin"].array.asi8, table["horizon"].to_numpy()  # type: ignore[attr-defined]
+    origins, horizons = ordinals(pd.Index(table["origin"])), table["horizon"].to_numpy()
     age = market.origin.ordinal - origins
     rows = (horizons <= months) & (age >= months) & (age <= market.settings.window)
     misses = _relative(table["actual"].to_numpy()[rows], table["forecast"].to_numpy()[rows])
@@ -98,7 +99,7 @@ def _moves(market: Market, months: int) -> pd.Series:
     """By origin, how far the average of the next months was from the origin's price."""
     prices = market.prices.tail(market.settings.window + months)
     after = prices.rolling(months).mean().shift(-months)
-    moves = pd.Series(_relative(after.to_numpy(), prices.to_numpy()), prices.index.astype("int64"))
+    moves = pd.Series(_relative(after.to_numpy(), prices.to_numpy()), ordinals(prices.index))
     # A steady rise, as under inflation, is no shared risk.
     return moves - moves.median() if moves.notna().any() else moves
 
