@@ -7,7 +7,7 @@ import pandas as pd
 
 from steelcast.data.history import History
 from steelcast.decisions.averages import BudgetResult, assess_budget
-from steelcast.decisions.following import Follows, what_it_follows
+from steelcast.decisions.following import Follows, borrowed_record, what_it_follows
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money
 from steelcast.decisions.periods import Tonnes, horizon_for
 from steelcast.decisions.plan.market import Market
@@ -18,9 +18,10 @@ from steelcast.engine.refitting import Cache
 from steelcast.evaluation.skill import Skill
 from steelcast.fitted import EVIDENCE_MONTHS, FittedForecast
 from steelcast.labels import Labels
+from steelcast.models.borrowed import Borrowed
 from steelcast_schemas.digest import Digest
 from steelcast_schemas.model import ModelSettings
-from steelcast_schemas.notices import by_severity
+from steelcast_schemas.notices import Notice, by_severity
 from steelcast_schemas.plan import Contract, Terms
 
 _HORIZONS_SHOWN = (1, 3, 6, 12, 18)
@@ -47,6 +48,16 @@ class Outlook(FittedForecast):
     def follows(self) -> Follows | None:
         """The driver that the price follows, how closely and how late, if there is one."""
         return what_it_follows(self.target, self.in_dollars.snapshot, self.settings.transform)
+
+    @property
+    def borrowing(self) -> tuple[Notice, ...]:
+        """`follows` in words, and that driver's record while the price has none of its own."""
+        if not (follows := self.follows):
+            return ()
+        if not self.skill.too_early or Borrowed.name not in self.weights:
+            return (follows.notice,)
+        record = borrowed_record(follows, self.in_dollars.snapshot, self.settings.transform)
+        return (follows.notice, record) if record else (follows.notice,)
 
     def budget(
         self,
@@ -120,7 +131,7 @@ class Outlook(FittedForecast):
             pd.concat([rows["month"], shown], axis="columns"),
             [
                 self.skill.sentence,
-                *([follows.notice] if (follows := self.follows) else []),
+                *self.borrowing,
                 f"Weights: {shares}.",
                 *(f"Note: {note}" for note in digest.notes("They are in .notices.")),
             ],

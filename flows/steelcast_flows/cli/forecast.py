@@ -29,7 +29,8 @@ def forecast(out: Out = None, report: Report = None, *, asked: "Asked") -> None:
     title = f"{outlook.target}, forecast from {outlook.origin}"
     title += f" ({view.unit})" * bool(view.unit) + f". {context.label}" * bool(context.label)
     print_table(view.forecast[FORECAST_COLUMNS], title)
-    say(outlook.skill.sentence)
+    for sentence in (outlook.skill.sentence, *outlook.borrowing):
+        say(sentence)
     asked.tell((*outlook.notices, *context.cautions))
     if out and out.suffix.lower() == ".xlsx":
         from steelcast_flows.report.workbook import write_workbook

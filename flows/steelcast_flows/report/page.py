@@ -36,6 +36,7 @@ def render_report(outlook: Outlook, context: ReportContext | None = None) -> str
         drivers=tables.driver_parts(view, outlook) if outlook.snapshot.driver_names else None,
         exchange=rate_table(outlook),
         assumed_rate=any(notice.kind == "assumed_rate" for notice in outlook.notices),
+        borrowing=outlook.borrowing,
         recent_months=RECENT_MONTHS,
         members=tables.member_parts(view, outlook),
         trend=_trend(outlook),

@@ -1,4 +1,4 @@
-"""What the price follows, how closely and how late."""
+"""What the price follows, how closely and how late, and how well that has been forecast."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from steelcast.data.snapshot import Snapshot
 from steelcast.estimators.following import FITTED_MONTHS, LAGS
-from steelcast.sample import Sample
+from steelcast.models.references import fit_references
+from steelcast.sample import HORIZONS, REFERENCE_MONTHS, Sample
 from steelcast_schemas.model import Transform
 from steelcast_schemas.notices import Notice
 
@@ -14,6 +15,15 @@ from steelcast_schemas.notices import Notice
 _CHANCE = 8.0
 _LEAST_CLOSENESS = 0.1
 _SUPPOSED_MOVE = 0.1
+_YEAR = HORIZONS[:12]
+_TRIED_MONTHS_AGO = range(120, 11, -3)
+_FEWEST_TRIES = 24
+_RECORD = (
+    "{subject} has too short a record of its own, but it borrows the forecast of {driver}. "
+    "Tried at {tries} earlier dates, that forecast "
+)
+_BETTER = "had an error {gain:.0%} smaller than the better naive forecast's."
+_NO_BETTER = "was no better than a naive one."
 _WHEN = (
     "{subject} follows {driver} within the month.",
     "{subject} follows {driver} about a month later.",
@@ -68,3 +78,24 @@ def what_it_follows(target: str, snapshot: Snapshot, transform: Transform) -> Fo
         delay=float(np.average(np.arange(LAGS), weights=response)),
         closeness=fit.closeness,
     )
+
+
+def borrowed_record(follows: Follows, snapshot: Snapshot, transform: Transform) -> Notice | None:
+    """How the followed driver's own forecast has done, if its history is long enough to tell."""
+    sample, column = Sample.of(snapshot, transform), snapshot.driver_names.index(follows.driver)
+    levels, errors = sample.relative_x(), []
+    own = levels[:, column]
+    began = max(int(np.argmax(own != own[0])) - 1, 0)
+    for ago in _TRIED_MONTHS_AGO:
+        if (then := len(own) - 1 - ago) - began >= REFERENCE_MONTHS:
+            ours = fit_references(sample, ago).changes(levels[: then + 1], sample.origin - ago)
+            drift = _YEAR * (own[then] - own[began]) / (then - began)
+            forecasts = np.array([ours[: len(_YEAR), column], drift, 0 * drift])
+            errors.append(np.abs(own[then] + forecasts - own[then + _YEAR]).mean(axis=1))
+    if len(errors) < _FEWEST_TRIES:
+        return None
+    error, *naive = np.mean(errors, axis=0)
+    gain = 1 - error / min(naive) if min(naive) else 0.0
+    words = _RECORD + (_BETTER if gain >= 0.005 else _NO_BETTER)
+    values = {"driver": follows.driver, "tries": len(errors), "gain": gain}
+    return Notice("borrowed_record", words, "routine", follows.target, **values)

@@ -52,18 +52,19 @@ class References:
         return changes
 
 
-def fit_references(sample: Sample) -> References:
+def fit_references(sample: Sample, months_ago: int = 0) -> References:
     """A joint model of the long drivers: if there are too many, of those most closely followed."""
     ranked = np.argsort(-sample.following.shares, kind="stable")
     columns = np.sort(ranked[sample.references[ranked]][:_MOST_REFERENCES])
     if not len(columns):
         return References(columns, None)
-    levels = np.ascontiguousarray(sample.relative_x()[:, columns])
-    key = hashlib.sha256(repr((sample.origin, levels.shape)).encode() + levels.tobytes()).digest()
+    levels = np.ascontiguousarray(sample.relative_x()[: -months_ago or None, columns])
+    origin = sample.origin - months_ago
+    key = hashlib.sha256(repr((origin, levels.shape)).encode() + levels.tobytes()).digest()
     if (joint := _fits.get(key)) is None:
         if len(_fits) >= _REMEMBERED:
             _fits.clear()
-        joint = _fits[key] = _fit_joint(levels, sample.origin)
+        joint = _fits[key] = _fit_joint(levels, origin)
     return References(columns, joint)
 
 
@@ -73,6 +74,7 @@ def _fit_joint(levels: Floats, origin: int) -> _Joint:
     system = fit_system(past, relevance(levels, levels), _SPANS, cross_freedom=_CROSS_FREEDOM)
     # Before a driver began it only repeats its first value, which says nothing of its range.
     begun = np.logical_or.accumulate(levels != levels[0], axis=0)
+    begun[-1] = True
     mean, spread = past.mean(axis=0, where=begun), past.std(axis=0, where=begun)
     ordinary = mean + np.outer([-ORDINARY_RANGE, ORDINARY_RANGE], spread)
     return _Joint(pattern, scale, system, ordinary, 1 - trendiness(levels))

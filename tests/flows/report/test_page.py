@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from lxml import html
 
+import steelcast
 from steelcast.api import history_of
 from steelcast.decisions.money import Money, in_money
 from steelcast.evaluation.skill import Skill, versus
@@ -244,3 +245,11 @@ def test_the_overview_links_each_target_and_names_each_failure(outlook):
     assert f"Warning, {HOSTILE}: … is implausible." in text_of(page)
     for words in (HOSTILE, "100.0", "pipe: … is implausible", "Simulated", "two months late"):
         assert words in text_of(page)
+
+
+def test_the_page_says_what_a_short_price_follows():
+    table = market(200)
+    table["steel"] = table["scrap"].shift(1).tail(14)
+    page = render_report(steelcast.fit(table, "steel", ["scrap"], members="borrowed"))
+    assert "steel follows scrap about a month later." in page
+    assert "borrows the forecast of scrap" in page

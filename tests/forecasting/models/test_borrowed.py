@@ -112,3 +112,14 @@ def test_the_outlook_says_what_the_price_follows():
 def test_it_claims_no_link_to_unrelated_drivers():
     table = follower().assign(**market(200, seed=5)[DRIVERS])
     assert steelcast.fit(table, "steel", DRIVERS, members=FEW).follows is None
+
+
+def test_a_short_price_is_shown_with_the_record_of_what_it_follows():
+    seasonal = LONG["scrap"] * np.exp(0.3 * np.sin(np.arange(200) * np.pi / 6))
+    table = follower(18, table=LONG.assign(scrap=seasonal))
+    outlook = steelcast.fit(table, "steel", DRIVERS, members=FEW)
+    follows, record = outlook.borrowing
+    assert (record.values["driver"], record.values["tries"]) == ("scrap", 37)
+    assert record.values["gain"] > 0.3
+    assert follows.kind == "follows"
+    assert steelcast.fit(table.tail(90), "steel", DRIVERS, members=FEW).borrowing[1:] == ()
