@@ -15,7 +15,10 @@ from steelcast_schemas.section import Section
 
 # An id becomes part of a URL and of a file name.
 _ID = r"^[A-Za-z0-9][A-Za-z0-9_.]{0,99}$"
-_DELAY = "Days from a period's end to its publication, assumed where no release date is known."
+_DELAY = (
+    "Days from a period's end to its publication, assumed where no release date is known. "
+    "Negative for a survey that is published before its period ends."
+)
 
 
 class Series(Section):
@@ -41,7 +44,7 @@ class Series(Section):
 class PublishedSeries(Series):
     """A series that is read from somewhere, and archived."""
 
-    delay_days: int = Field(0, ge=0, le=730, description=_DELAY)
+    delay_days: int = Field(0, ge=-730, le=730, description=_DELAY)
 
     def request(self) -> str:
         """The same text for any two blocks that ask for the same values."""
@@ -52,7 +55,7 @@ class ServiceSeries(PublishedSeries):
     """`source = "fred"`, and what the other services' series have too."""
 
     id: str = Field(pattern=_ID, description="The service's code for the series.")
-    delay_days: int = Field(30, ge=0, le=730, description=_DELAY)
+    delay_days: int = Field(30, ge=-730, le=730, description=_DELAY)
 
     def describe(self) -> str:
         return f"{self.source.upper()} {self.id}"

@@ -153,7 +153,7 @@ def changed(value):
         (TABLE, {"horizn": 3}, "'horizon'"),
         (TABLE, {"members": ["arima"]}, "'arima_tf'"),
         (TABLE.head(30), {"members": ["ann"]}, "needs 48 months"),
-        (TABLE, {"drivers": ["coal"], "delays": {"coal": -1}}, "Cannot delay"),
+        (TABLE, {"drivers": ["coal"], "delays": {"coal": -25}}, "Cannot delay"),
         (TABLE, {"drivers": ["coal"], "delays": {"coal": 1.5}}, "whole number"),
         (TABLE, {"first_origin": "2030-01"}, "from 2017-08 to 2019-12"),
         (TABLE, {"first_origin": "soon"}, "YYYY-MM"),

@@ -24,7 +24,7 @@ def ratio(*inputs):
         ({"source": "fred", "id": "X", "delay": 3}, "Did you mean 'delay_days'?"),
         ({"source": "fred", "id": "../X"}, "series.a.id"),
         ({"source": "tcmb", "id": "X&type=xml"}, "series.a.id"),
-        ({"source": "fred", "id": "X", "delay_days": -1}, "series.a.delay_days"),
+        ({"source": "fred", "id": "X", "delay_days": -731}, "series.a.delay_days"),
         (ratio("b"), "a ratio takes 2 series"),
     ],
 )

@@ -22,6 +22,7 @@ def with_the_others(named: pd.DataFrame, baseline: pd.DataFrame, sample: Sample)
     departures = _scaled(named.to_numpy(), logged) - _scaled(baseline.to_numpy()[:, given], logged)
     changes = sample.x[_SPAN:] - sample.x[:-_SPAN]
     moves = departures @ slopes(changes[:, given], changes)
+    moves[sample.known_ahead[: len(moves)]] = 0
     factors = np.exp(moves, out=np.ones_like(moves), where=sample.logged)
     paths = baseline * factors + np.where(sample.logged, 0, moves)
     paths[named.columns] = named

@@ -65,7 +65,10 @@ def _at_todays_rate(changes: pd.DataFrame, outlook: FittedForecast) -> pd.DataFr
 def _stilled(snapshot: Snapshot, column: int) -> Snapshot:
     drivers = snapshot.drivers.copy()
     drivers[-RECENT_MONTHS:, column] = drivers[-RECENT_MONTHS - 1, column]
-    return replace(snapshot, drivers=drivers)
+    if newest := snapshot.newest:
+        newest = replace(newest, ahead=newest.ahead.copy())
+        newest.ahead[:, column] = drivers[-1, column]
+    return replace(snapshot, drivers=drivers, newest=newest)
 
 
 def _changes(outlook: FittedForecast, snapshot: Snapshot | None = None) -> pd.DataFrame:

@@ -98,7 +98,11 @@ def _named_paths(outlook: FittedForecast, changes: Mapping[str, Change]) -> pd.D
     paths = {}
     for typed, change in changes.items():
         driver = resolve(typed, names, "driver in use called")
-        paths[driver] = driver_path(driver, change, _past(outlook, driver)[-1], months)
+        # Published values stand, so the move begins after them.
+        past = _past(outlook, driver)
+        known = past[len(outlook.snapshot.drivers) :]
+        supposed = driver_path(driver, change, past[-1], months + len(known))
+        paths[driver] = np.append(known, supposed)[: len(months)]
     return pd.DataFrame(paths, index=months, dtype=float)
 
 
@@ -115,7 +119,10 @@ def _under(outlook: FittedForecast, baseline: pd.DataFrame, paths: pd.DataFrame)
 
 
 def _past(outlook: FittedForecast, driver: str) -> Floats:
-    return outlook.snapshot.drivers[:, outlook.snapshot.driver_names.index(driver)]
+    """All that is known of a driver, which may run beyond the origin."""
+    column, newest = outlook.snapshot.driver_names.index(driver), outlook.snapshot.newest
+    ahead = newest.ahead[: max(newest.leads[column], 0), column] if newest else ()
+    return np.append(outlook.snapshot.drivers[:, column], ahead)
 
 
 def _ignoring_weight(outlook: FittedForecast, driver: str) -> float:
