@@ -1,8 +1,8 @@
 """Where an exchange rate goes, and how far it may stray.
 
 Most rates wander, and nothing beats no change. A currency with high inflation slides for years.
-So a drift is forecast only as far as it stands out from the noise of the last several years, and
-never far beyond the last year's, so that it ends when the currency is stabilised.
+So the last few years' drift goes on only as far as a drift has stood out from the noise in the long
+run, and never far beyond the last year's, so that it ends when the currency is stabilised.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,8 @@ from steelcast.arrays import Floats
 from steelcast_schemas.model import MAX_HORIZON
 
 _AHEAD = np.arange(1, MAX_HORIZON + 1)
-_LONG_HALF_LIFE, _YEAR_HALF_LIFE, _RECENT_HALF_LIFE = 60, 12, 6
+_EVIDENCE_HALF_LIFE, _DRIFT_HALF_LIFE, _YEAR_HALF_LIFE = 120, 36, 12
+_VOLATILITY_HALF_LIVES = (6, 60)
 # A drift of this many standard errors is half believed.
 _HALF_BELIEVED = 2.0
 _MOST_OVER_LAST_YEAR = 1.5
@@ -42,7 +43,7 @@ class RateForecasts:
         drift = np.append(0, _drift(steps))
         surprises = np.append(0, steps - drift[:-1])
         squares = surprises[1:] ** 2
-        variance = (_mean(squares, _RECENT_HALF_LIFE) + _mean(squares, _LONG_HALF_LIFE)) / 2
+        variance = np.mean([_mean(squares, one) for one in _VOLATILITY_HALF_LIVES], axis=0)
         volatility = np.sqrt(np.append(0, variance)).clip(_LEAST_VOLATILITY)
         return cls(
             drift[:, None] * _AHEAD + _CARRY_OVER * surprises[:, None],
@@ -51,12 +52,12 @@ class RateForecasts:
 
 
 def _drift(steps: Floats) -> Floats:
-    mean = _mean(steps, _LONG_HALF_LIFE)
-    decay = 0.5 ** (np.arange(len(steps)) / _LONG_HALF_LIFE)
+    mean = _mean(steps, _EVIDENCE_HALF_LIFE)
+    decay = 0.5 ** (np.arange(len(steps)) / _EVIDENCE_HALF_LIFE)
     months = decay.cumsum() ** 2 / (decay**2).cumsum()
-    variance = (_mean(steps**2, _LONG_HALF_LIFE) - mean**2).clip(_LEAST_VOLATILITY**2)
+    variance = (_mean(steps**2, _EVIDENCE_HALF_LIFE) - mean**2).clip(_LEAST_VOLATILITY**2)
     evidence = ((months - 1) * mean**2 / variance / _HALF_BELIEVED**2) ** 2
-    lasting = mean * evidence / (1 + evidence)
+    lasting = _mean(steps, _DRIFT_HALF_LIFE) * evidence / (1 + evidence)
     limit = _MOST_OVER_LAST_YEAR * _mean(steps, _YEAR_HALF_LIFE)
     return np.asarray(np.median([0 * mean, lasting, limit], axis=0))
 
