@@ -85,7 +85,7 @@ def _assembled(parts: Mapping[str, Track], markets: Mapping[str, Market]) -> dic
 def _actual(line: str, actuals: Actuals, months: pd.PeriodIndex) -> pd.DataFrame:
     given = actuals.get(line, pd.DataFrame())
     rows = given.reindex(columns=["tonnes", "price", "rate"]).astype(float)
-    rows = rows.set_axis(pd.PeriodIndex(rows.index, freq="M"))
+    rows = rows.set_axis(pd.PeriodIndex([*rows.index], freq="M"))
     rows = rows[rows.index.isin(months)]
     rows["price"] = rows["price"].where(rows["tonnes"] != 0, 0.0)
     if rows.index.has_duplicates or not np.isfinite(rows[["tonnes", "price"]].to_numpy()).all():
