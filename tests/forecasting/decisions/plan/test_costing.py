@@ -18,7 +18,16 @@ QUARTER = SPREAD * 14**0.5
 
 def test_the_table_has_each_line_and_the_total_by_month_and_in_all():
     result = costed({"a": {"tonnes": [1, 2, 4]}, "b": FIXED})
-    assert list(result.table)[:8] == "line period tonnes cost lo80 hi80 lo95 hi95".split()
+    assert list(result.table)[:8] == [
+        "line",
+        "period",
+        "tonnes",
+        "cost",
+        "lo80",
+        "hi80",
+        "lo95",
+        "hi95",
+    ]
     assert list(result.table["line"]) == [*"aaaabbbb", *["total"] * 4]
     assert list(result.table["period"][-4:]) == ["2026-04", "2026-05", "2026-06", "all"]
     assert list(result.table["tonnes"][-4:]) == [2, 3, 5, 10]
