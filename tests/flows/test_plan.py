@@ -130,3 +130,13 @@ def test_a_slip_in_the_settings_is_named(desk, old, new, words):
 def test_the_plans_own_files_are_not_overwritten(desk):
     with pytest.raises(SteelcastError, match="would replace an input"):
         command("plan", "--workspace", desk.root, "--out", desk.root / "tonnes.csv")
+
+
+def test_a_budget_takes_a_contract(tmp_path):
+    prices = MARKET["steel"].copy()
+    prices.iloc[-3:] = 850, 880, 910
+    prices.to_csv(tmp_path / "index.csv")
+    asked = "--target", "steel", "--models", "no_change", "--period", "next-quarter"
+    terms = "--contract", "reset=quarter, average=3, adder=120", "--budget", 980
+    said = command("budget", tmp_path / "index.csv", *asked, *terms)
+    assert "1,000 to 1,000" in said and "budget of 980: 100%" in said

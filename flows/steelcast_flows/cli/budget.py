@@ -7,6 +7,7 @@ import typer
 
 from steelcast_flows.cli.options import Out
 from steelcast_flows.cli.subject_options import MODEL, MONEY, with_subject
+from steelcast_schemas.plan import Contract
 
 if TYPE_CHECKING:
     from steelcast.decisions.averages import BudgetResult
@@ -36,6 +37,13 @@ def budget(
     budget: Annotated[
         float | None, typer.Option(metavar="PRICE", help="The budgeted price per tonne.")
     ] = None,
+    contract: Annotated[
+        str,
+        typer.Option(
+            metavar="TERMS",
+            help='How the price is set, such as "reset=quarter, average=3, adder=120".',
+        ),
+    ] = "floating",
     out: Out = None,
     *,
     asked: "Asked",
@@ -52,10 +60,11 @@ def budget(
     from steelcast_flows.export.tables import write_tables
     from steelcast_flows.export.terminal import print_table, say
 
+    terms = Contract.typed(contract, "--contract")
     plan = None if tonnes is None else read_tonnes(tonnes, out)
     origin = asked.subject.history.origins[-1]
     outlook = asked.outlook(horizon_for(period, plan, origin, asked.subject.settings.horizon))
-    result = outlook.budget(period, tonnes=plan, budget=budget, money=asked.money)
+    result = outlook.budget(period, tonnes=plan, budget=budget, money=asked.money, contract=terms)
     months = result.months.assign(known=result.months["known"].map({True: "yes", False: ""}))
     shown = months if result.months["known"].any() else months.drop(columns="known")
     print_table(shown, asked.title(f"forecast from {origin}"))

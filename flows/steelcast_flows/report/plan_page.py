@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,10 +16,12 @@ from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.drawing import COLOURS, Chart, at, chart, month_axis
 from steelcast_flows.report.html import render, save
 from steelcast_flows.report.plan_view import OFFERS, PlanView
+from steelcast_flows.report.wording import decimals_for, number
 
 TITLE = "Purchasing plan"
 _BLUE, _ORANGE = COLOURS[:2]
 _BANDS = (("95", "#dfebf5", "Wide range (95%)"), ("80", "#b3d0e8", "Likely range (80%)"))
+_STRONG: dict[str, Any] = {"color": _BLUE, "weight": "bold"}
 _HEADINGS = {
     "line": "Line",
     "tonnes": "Tonnes",
@@ -37,7 +39,7 @@ _CHOICES = {
     "bad_case": "Bad case (1 in 10)",
     "good_case": "Good case (1 in 10)",
     "break_even": "Break-even price",
-    "enough": "Plan's budget, 9 in 10",
+    "enough": "Budget then enough",
     "verdict": "Verdict",
 }
 _LIKELY = {"color": _BLUE, "width": 1.25, "dash_type": "dash"}
@@ -94,6 +96,9 @@ def _cumulative(view: PlanView) -> Chart:
     def draw(axes: Axes) -> None:
         line = (months, [0, *costs["cost"]], "o-")
         axes.plot(*line, markersize=3, color=_BLUE, zorder=4, label="Expected")
+        end = (months[-1], costs["cost"].iloc[-1])
+        shown = number(end[1] / size, decimals_for(end[1] / size))
+        axes.annotate(shown, end, (6, 0), textcoords="offset points", va="center", **_STRONG)
         if view.budget:
             axes.axhline(view.budget, color=_ORANGE, linestyle="--", zorder=3, label="Budget")
         for level, colour, label in () if view.result.certain else _BANDS:

@@ -10,10 +10,10 @@ from steelcast_schemas.units import per_tonne
 
 _HIDDEN = "…"
 _RESETS = {
-    "month": "Set each month from the mean of {average} month(s), with a lag of {lag}.",
-    "quarter": "Set each quarter from the mean of {average} month(s), with a lag of {lag}.",
-    "half": "Set each half year from the mean of {average} month(s), with a lag of {lag}.",
-    "year": "Set each year from the mean of {average} month(s), with a lag of {lag}.",
+    "month": "Set each month.",
+    "quarter": "Set each quarter.",
+    "half": "Set each half year.",
+    "year": "Set each year.",
 }
 _PRICED_TERMS = {
     "fixed": "Fixed at {value}.",
@@ -28,10 +28,11 @@ _PRICED_TERMS = {
 def contract_in_words(contract: Contract, *, hidden: bool = False) -> str:
     said = []
     if contract.reset or contract.average or contract.lag is not None:
-        words = _RESETS[contract.reset or "month"]
-        said.append(words.format(average=contract.average or 1, lag=contract.lag or 0))
-    elif contract.fixed is None and contract.carry is None:
-        said.append("The month's own price.")
+        said += [_RESETS[contract.reset or "month"], _basis(contract)]
+    elif contract.fixed is None:
+        said.append(
+            "The month's own price." if contract.carry is None else "The first month's price."
+        )
     for key, words in _PRICED_TERMS.items():
         if (value := getattr(contract, key)) is not None:
             said.append(words.format(value=_HIDDEN if hidden else f"{value:,.10g}"))
@@ -42,6 +43,15 @@ def contract_in_words(contract: Contract, *, hidden: bool = False) -> str:
     if contract.until:
         said.append(f"Until {_month(contract.until)}.")
     return " ".join(said)
+
+
+def _basis(contract: Contract) -> str:
+    nearest, count = (contract.lag or 0) + 1, contract.average or 1
+    if count > 1:
+        words = "The mean of the prices {nearest} to {farthest} months before."
+    else:
+        words = "The price {nearest} months before." if nearest > 1 else "The month before's price."
+    return words.format(nearest=nearest, farthest=nearest + count - 1)
 
 
 def line_in_words(result: PlanResult, name: str, *, hidden: bool) -> dict[str, str]:

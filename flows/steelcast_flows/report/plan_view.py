@@ -37,7 +37,7 @@ _VERDICTS = {
     "cheaper": "{line}, {name}: expected to save {amount}, with a chance of regret of {regret}.",
     "dearer": "{line}, {name}: expected to cost {amount} more, with a chance of regret of "
     "{regret}.",
-    "unclear": "{line}, {name}: the expected saving of {saving} is within the forecast's error. "
+    "unclear": "{line}, {name}: the expected difference, {amount}, is within the forecast's error. "
     "Choose by the risk that you can bear.",
 }
 _SAVINGS = ["saving", "bad_case", "good_case", "enough"]
@@ -165,7 +165,6 @@ class PlanView:
             _VERDICTS[row["verdict"]].format(
                 line=row["line"],
                 name=name,
-                saving=self.amount(row["saving"]),
                 amount=self.amount(abs(row["saving"])),
                 regret=chance(row["regret"]),
             )
@@ -203,7 +202,7 @@ class PlanView:
             "Chance of regret": [*map(chance, rows["regret"])],
             "Bad case (1 in 10)": [self.figure(cost, signed=True) for cost in rows["bad_case"]],
             "Break-even price": [*map(self._price, rows["break_even"], rows["line"])],
-            "Plan's budget, 9 in 10": [*map(self.figure, rows["enough"])],
+            "Budget then enough": [*map(self.figure, rows["enough"])],
         }
         names = pd.Index(rows["line"] + ", " + rows["alternative"], name="Alternative")
         table = pd.DataFrame(shown, index=names)
