@@ -1,0 +1,55 @@
+"""The day of the month on which a table's origins stand, and the curve that they see."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from steelcast.data.history import History
+from steelcast.data.quotes import Curve, Quotes, day_numbers
+from steelcast.data.vintages import last_days, months_of
+from steelcast.reading.curve import CurveFile
+from steelcast.reading.purchases import DailyPrices
+
+# A curve may be saved a few days after the daily prices, and two months after a published index.
+_DAYS_AFTER_QUOTES, _MONTHS_AFTER_ORIGIN = 7, 2
+# A month's contract may stay on the list until it is settled, early in the next.
+_DAYS_TO_SETTLE = 15
+
+
+def with_days(
+    history: History, daily: DailyPrices | None, curve: CurveFile | None, day: int | None
+) -> History:
+    """Every origin on the `day` of the month after it. By default that is where the data end."""
+    origin = max(history.times)
+    closed = history.times[origin]
+    end = closed if daily is None else max(closed, int(day_numbers(daily.days[-1])))
+    if daily is not None and (day or end > closed or not daily.purchases):
+        history = replace(history, quotes=Quotes.from_file(daily))
+    if day is not None:
+        return with_curve(history.standing_on(day), curve)
+
+    shared = end
+    if curve is not None and curve.days is not None and len(curve.days):
+        quoted = np.unique(day_numbers(curve.days))
+        latest = int(last_days(np.array(origin + _MONTHS_AFTER_ORIGIN)))
+        has_record = len(quoted) > 1
+        if quoted[-1] <= (end + _DAYS_AFTER_QUOTES if has_record and daily else latest):
+            end = max(end, int(quoted[-1]))
+            shared = end if has_record else shared
+    # Past origins must not be given a whole month of quotes that the newest one lacks.
+    if daily is None or months_of(np.array(shared)) <= origin + 1:
+        history = history.standing_on(shared - closed)
+    return with_curve(replace(history, times={**history.times, origin: end}), curve)
+
+
+def with_curve(history: History, curve: CurveFile | None) -> History:
+    """A strip without a date is of the newest origin's day, unless its months show it is older."""
+    if curve is None:
+        return history
+    days = curve.days
+    if days is None:
+        today = history.times[max(history.times)]
+        listed_until = int(last_days(curve.months.min())) + _DAYS_TO_SETTLE
+        days = np.full(len(curve.months), min(today, listed_until), "datetime64[D]")
+    notices = (*history.notices, *curve.notices)
+    return replace(history, curve=Curve.of(days, curve.months, curve.prices), notices=notices)
