@@ -14,6 +14,7 @@ from steelcast.data.snapshot import Snapshot
 from steelcast.engine.backtesting import Backtest, Progress, left_out, no_forecast, run_backtest
 from steelcast.engine.combination import CONSTANT, PUBLISHED
 from steelcast.engine.currency import in_dollars, multiplier, naive_prices
+from steelcast.engine.head_start import Start, head_start_notices
 from steelcast.engine.refitting import Cache
 from steelcast.engine.steps import Steps
 from steelcast.evaluation.summary import Evaluation
@@ -58,6 +59,7 @@ class FittedForecast:
         notices = (
             *history.notices,
             *snapshot.notices,
+            *head_start_notices(snapshot.head_start, backtest.start),
             *(backtest.currency.notices if backtest.currency else ()),
             *Steps.of(Sample.of(in_dollars(snapshot), settings.transform)).notices,
             *map(left_out, failed["member"], failed["reason"]),
@@ -160,14 +162,32 @@ class FittedForecast:
                 raise SteelcastError(f"The path of '{driver}' reaches zero. Keep it positive.")
             paths[: len(path), column] = np.log(path) if sample.logged[column] else path
         steps = self._steps.under(sample)
-        changes = pd.DataFrame(
-            {
-                name: steps.forecast(name, fitted, paths)[: self.settings.horizon]
-                for name, fitted in self.fitted.items()
-            },
-            index=self._months,
-        )
+        members = {name: steps.forecast(name, fit, paths) for name, fit in self.fitted.items()}
+        if start := self.backtest.start:
+            return self._from_start(start, snapshot, steps, members)
+        changes = self._by_month(members)
         changes[PUBLISHED] = self.weighted(changes).sum(axis=1)
+        return self._as_prices(changes, snapshot)
+
+    def _from_start(
+        self, start: Start, snapshot: Snapshot, steps: Steps, members: Mapping[str, Floats]
+    ) -> pd.DataFrame:
+        """The models' share is low since the quote holds their forecast. It holds no scenario, so
+        their answer to one counts in full, in the days that are still to come."""
+        usual, answers = start.rivals, dict.fromkeys(start.rivals, 0 * start.quote)
+        for name, fitted in self.fitted.items():
+            unmoved = steps.forecast(name, fitted, steps.sample.driver_paths)
+            usual[name] = start.member(name, unmoved)
+            answers[name] = (members[name] - unmoved) * steps.flat(start.unsettled)
+        changes, moves = self._by_month(usual), self._by_month(answers)
+        in_full = self.weighted(changes + moves.div(start.shares[: len(moves)], axis="index"))
+        changes = (changes + moves).assign(**{PUBLISHED: in_full.sum(axis=1)})
+        return self._as_prices(changes, snapshot)
+
+    def _by_month(self, changes: Mapping[str, Floats]) -> pd.DataFrame:
+        return pd.DataFrame(changes).head(self.settings.horizon).set_axis(self._months)
+
+    def _as_prices(self, changes: pd.DataFrame, snapshot: Snapshot) -> pd.DataFrame:
         prices = moved(snapshot.target[-1], changes.to_numpy(), self.settings.transform)
         return pd.DataFrame(prices, index=changes.index, columns=changes.columns)
 

@@ -6,11 +6,14 @@ from typing import Any, Literal, Self, TypedDict
 
 import pandas as pd
 
+from steelcast.data.standing import curve_from
 from steelcast.decisions.periods import by_month
 from steelcast.models.member import Member
+from steelcast.reading.curve import CurveFile
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import Combination, ModelSettings, Transform
 from steelcast_schemas.names import as_names, suggest
+from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import DateOrder, DecimalMark, ReadOptions
 
 
@@ -52,6 +55,12 @@ class Keywords(DataKeywords, total=False):
     """For a price in a local currency: the series that holds that currency per dollar."""
     rate_path: "Mapping[Any, float] | pd.Series[float] | None"
     """Your own view of that rate, by month."""
+    day: int | None
+    """The day of the month after each origin on which it stands. By default, where the data end."""
+    curve: object
+    """Futures or forward prices: a table, or a `steelcast_flows.PriceFile`."""
+    curve_column: str
+    """The curve's column of prices, if it has several."""
     horizon: int
     members: str | Member | Sequence[str | Member] | None
     parameters: Mapping[str, Mapping[str, object]]
@@ -91,6 +100,8 @@ class Request:
     """The fields of `ModelSettings` that were given."""
     exchange_rate: str = ""
     rate_path: Mapping[pd.Period, float] = field(default_factory=dict)
+    day: int | None = None
+    curve: CurveFile | None = None
 
     @classmethod
     def of(
@@ -105,6 +116,9 @@ class Request:
         check_keywords(keywords, [*Keywords.__annotations__, *ReadOptions.model_fields])
         if (path := keywords.get("rate_path")) is not None:
             keywords = {**keywords, "rate_path": by_month(pd.Series(path), "rate_path").to_dict()}
+        keywords = dict(keywords)
+        day, curve = keywords.pop("day", None), keywords.pop("curve", None)
+        curve = curve_from(curve, keywords.pop("curve_column", None))
         reading, model = (
             {key: value for key, value in keywords.items() if key in section.model_fields}
             for section in (ReadOptions, ModelSettings)
@@ -116,10 +130,15 @@ class Request:
             None if drivers is None else as_names(drivers),
             reading=ReadOptions.parse(reading, as_options=as_options),
             model=model,
+            day=day,
+            curve=curve,
             **own,
         )
 
     def __post_init__(self) -> None:
+        if self.day is not None and self.day not in range(32):
+            words = "{option} is a day of the month, from 1 to 31, or 0 for the day before the 1st."
+            raise SteelcastError(Notice("no_such_day", words, option=Option("day")))
         if not isinstance(self.delays, Mapping):
             raise SteelcastError("`delays` takes months by driver. Write it as {'ore': 1}.")
         if not isinstance(self.exchange_rate, str):

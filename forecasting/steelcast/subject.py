@@ -12,6 +12,7 @@ import pandas as pd
 from steelcast.data.exchange import NO_RATE_FOR_PATH, ExchangeRate
 from steelcast.data.history import History
 from steelcast.data.monthly_table import parse_month, read_monthly
+from steelcast.data.standing import with_days
 from steelcast.decisions.money import Money
 from steelcast.engine.backtesting import Backtest, Progress, run_backtest
 from steelcast.engine.combination import PUBLISHED
@@ -103,7 +104,9 @@ class Subject:
             history = History.from_table(found.table, price, others, late)
             if rate:
                 history = replace(history, exchange=ExchangeRate(others[-1], request.rate_path))
-            return replace(history, notices=tuple(by_severity((*found.notices, *history.notices))))
+            history = replace(history, notices=(*found.notices, *history.notices))
+            history = with_days(history, found.days.get(price), request.curve, request.day)
+            return replace(history, notices=tuple(by_severity(history.notices)))
 
         drivers = request.drivers or ()
         for name in request.delays:

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Unpack
 
 from steelcast.data.plausibility import find_slips
+from steelcast.reading.curve import CurveFile
 from steelcast.reading.monthly import MonthlyFile
 from steelcast.request import ReadingKeywords, Request
 from steelcast.subject import Subject
-from steelcast_flows.files.reader import read_table
+from steelcast_flows.files.reader import read_curve, read_table
 from steelcast_schemas.reading import ReadOptions
 
 
@@ -31,6 +32,9 @@ class PriceFile:
             return replace(found, notices=(*found.notices, *slips))
 
         return Subject.of_table(read, request, self.path.name)
+
+    def read_curve(self, column: str | None = None) -> CurveFile:
+        return read_curve(self.path, self.reading, column=column)
 
     def __repr__(self) -> str:
         return f"PriceFile({str(self.path)!r})"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from steelcast.reading import reader
+from steelcast.reading import curve, reader
 from steelcast.reading.monthly import MonthlyFile
 from steelcast.reading.sheet import Sheet
 from steelcast_flows.files.load import load_sheets
@@ -53,6 +53,17 @@ def read_forecasts(path: Path, options: ReadOptions | None = None) -> pd.DataFra
     """Read the long table of forecasts, as it was written or as a spreadsheet saved it again."""
     with _opened(path, options) as sheets:
         return reader.read_forecasts(sheets, options)
+
+
+def read_curve(
+    path: Path,
+    options: ReadOptions | None = None,
+    today: date | None = None,
+    column: str | None = None,
+) -> curve.CurveFile:
+    """Read futures or forward prices. `column` holds them, if a row has several numbers."""
+    with _opened(path, options) as sheets:
+        return curve.read_curve(sheets, options, today, column)
 
 
 def holds_forecasts(path: Path, options: ReadOptions | None = None) -> bool:

@@ -1,6 +1,6 @@
 """What an origin's day knows beyond its whole months: the latest quotes, and the curve."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Self
 
@@ -90,17 +90,6 @@ class HeadStart:
     @property
     def curve_day(self) -> date | None:
         return _date(self.strip.day) if self.strip else None
-
-    def over(self, rate: float) -> Self:
-        """With the target's own prices divided by an exchange rate."""
-        if (own := self.quotes) is None:
-            return self
-        scatter = own.scatter and own.scatter / rate
-        own = replace(own, prices=own.prices / rate, so_far=own.so_far / rate, scatter=scatter)
-        strip = self.strip
-        if strip and strip.quote:
-            strip = replace(strip, quote=strip.quote / rate)
-        return replace(self, quotes=own, strip=strip)
 
 
 def _latest(quotes: Quotes, origin: int, day: int) -> tuple[Latest | None, list[Notice]]:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast.data.exchange import ExchangeRate
+from steelcast.data.head_start import HeadStart
 from steelcast.data.quotes import Curve, Quotes
 from steelcast.data.snapshot import LONGEST, Snapshot, fill_snapshot
 from steelcast.data.vintages import (
@@ -132,6 +133,14 @@ class History:
         return _EPOCH + timedelta(days=self.times[origin.ordinal])
 
     def snapshot(self, origin: pd.Period) -> Snapshot:
+        snapshot = self._months_known(origin)
+        if self.quotes or self.curve:
+            day = self.times[origin.ordinal]
+            known = HeadStart.of(origin.ordinal, day, self.quotes, self.curve)
+            snapshot = replace(snapshot, head_start=known)
+        return self.restated(snapshot) if self.restated else snapshot
+
+    def _months_known(self, origin: pd.Period) -> Snapshot:
         day, first = self.times[origin.ordinal], self._first_month
         first = min(first, origin.ordinal + 1 - LONGEST)
         known = {name: rows.at(day, first, origin.ordinal) for name, rows in self.series.items()}
@@ -145,8 +154,7 @@ class History:
         if rate is not None:
             prices[: -len(rate)] = np.nan
         local = fill_snapshot(origin, self.target, known, self.max_age, self.without_delay, later)
-        local = replace(local, rate=rate, remarks=(*local.remarks, *remarks))
-        return self.restated(local) if self.restated else local
+        return replace(local, rate=rate, remarks=(*local.remarks, *remarks))
 
     @property
     def drivers(self) -> tuple[str, ...]:

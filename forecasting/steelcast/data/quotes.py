@@ -4,13 +4,15 @@ Days and months are counted from the start of 1970. As in `Vintages`, row i hold
 `known[i]` until `superseded[i]`, so a revision is a further row and a withdrawal is one with NaN.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from steelcast.arrays import Floats, Ints
+from steelcast.data.vintages import months_of
 from steelcast.reading.purchases import DailyPrices
 
 _NEVER = np.iinfo(np.int64).max
@@ -80,6 +82,14 @@ class Curve:
     def rows(self, day: int, since: int) -> Ints:
         """The rows quoted from `since` on, as they stood on `day`."""
         return _standing(self.days, self.known, self.superseded, day, since)
+
+    @cached_property
+    def nearest(self) -> "Curve":
+        """Only each day's first delivery that is not past."""
+        rows = np.flatnonzero(self.months >= months_of(self.days))
+        days, months = self.days[rows], self.months[rows]
+        rows = rows[months == months[np.searchsorted(days, days)]]
+        return Curve(*(getattr(self, part.name)[rows] for part in fields(self)))
 
 
 def day_numbers(days: ArrayLike) -> Ints:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats, Mask
+from steelcast.data.head_start import HeadStart
 from steelcast.data.newest import Newest
 from steelcast_schemas.notices import Notice, Option, Severity
 
@@ -57,6 +58,8 @@ class Snapshot:
     """The target's currency per dollar, from that rate's first month, which is no later."""
     newest: Newest | None = None
     """How far the drivers had got. If None, each to the origin."""
+    head_start: HeadStart | None = None
+    """The day's quotes and curve. Members never see them, so the fingerprints leave them out."""
 
     @property
     def whole_drivers(self) -> Floats:

@@ -1,19 +1,42 @@
 """The day of the month on which a table's origins stand, and the curve that they see."""
 
 from dataclasses import replace
+from datetime import date
+from os import PathLike
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from steelcast.data.history import History
 from steelcast.data.quotes import Curve, Quotes, day_numbers
 from steelcast.data.vintages import last_days, months_of
-from steelcast.reading.curve import CurveFile
+from steelcast.reading.curve import CurveFile, read_curve
+from steelcast.reading.frames import sheets_of
 from steelcast.reading.purchases import DailyPrices
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 
 # A curve may be saved a few days after the daily prices, and two months after a published index.
 _DAYS_AFTER_QUOTES, _MONTHS_AFTER_ORIGIN = 7, 2
 # A month's contract may stay on the list until it is settled, early in the next.
 _DAYS_TO_SETTLE = 15
+
+
+@runtime_checkable
+class CurveSource(Protocol):
+    """A curve kept outside Python, such as in a `steelcast_flows.PriceFile`."""
+
+    def read_curve(self, column: str | None) -> CurveFile: ...
+
+
+def curve_from(given: object, column: str | None) -> CurveFile | None:
+    if given is None or isinstance(given, CurveFile):
+        return given
+    if isinstance(given, str | PathLike):
+        raise SteelcastError("A path is not a curve. Give steelcast_flows.PriceFile(path).")
+    if isinstance(given, CurveSource):
+        return given.read_curve(column)
+    return read_curve(sheets_of(given), today=date.max, column=column)
 
 
 def with_days(
@@ -25,6 +48,7 @@ def with_days(
     end = closed if daily is None else max(closed, int(day_numbers(daily.days[-1])))
     if daily is not None and (day or end > closed or not daily.purchases):
         history = replace(history, quotes=Quotes.from_file(daily))
+        history = replace(history, notices=tuple(map(_as_running, history.notices)))
     if day is not None:
         return with_curve(history.standing_on(day), curve)
 
@@ -40,6 +64,14 @@ def with_days(
     if daily is None or months_of(np.array(shared)) <= origin + 1:
         history = history.standing_on(shared - closed)
     return with_curve(replace(history, times={**history.times, origin: end}), curve)
+
+
+def _as_running(notice: Notice) -> Notice:
+    """The reader left the month out of its table, but the forecast does use it."""
+    if notice.kind != "unfinished":
+        return notice
+    words = "{month} is unfinished, so it is forecast from its prices so far (see {option})."
+    return Notice(notice.kind, words, **notice.values)
 
 
 def with_curve(history: History, curve: CurveFile | None) -> History:

@@ -65,6 +65,11 @@ def day_number(day: date) -> int:
     return int(np.datetime64(day, "D").astype(np.int64))
 
 
+def months_of(days: Ints) -> Ints:
+    """The ordinal of each day's month."""
+    return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+
+
 def last_days(month_ordinals: Ints) -> Ints:
     """The day number of each month's last day."""
     following = (month_ordinals + 1).astype("datetime64[M]")

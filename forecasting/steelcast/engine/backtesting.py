@@ -22,11 +22,13 @@ from steelcast.engine.combination import (
 )
 from steelcast.engine.currency import Currency, in_dollars, in_local_currency
 from steelcast.engine.error_scale import error_scale
+from steelcast.engine.head_start import HeadStarts, Start, head_start_notices
 from steelcast.engine.intervals import half_widths
 from steelcast.engine.refitting import Cache, MemberFailure, Refitter
 from steelcast.engine.steps import Steps
 from steelcast.engine.track_record import TrackRecord
 from steelcast.models.member import Fitted, Member
+from steelcast.models.naive import OF_THE_DAY, NoChange
 from steelcast.models.registry import chosen_members, with_benchmarks
 from steelcast.sample import HORIZONS, REFERENCE_MONTHS, Sample, moved, to_model_scale
 from steelcast_schemas.errors import SteelcastError
@@ -56,6 +58,8 @@ class Backtest:
     """The members' fits at the last origin, if they were asked for."""
     currency: Currency | None = None
     """For a price in a local currency, the two forecasts whose product `table` is."""
+    start: Start | None = None
+    """How the last origin's quotes and curve moved its forecasts."""
 
 
 def run_backtest(
@@ -118,7 +122,7 @@ def no_forecast(failures: pd.DataFrame) -> SteelcastError:
 
 def _chosen(settings: ModelSettings) -> dict[str, Member]:
     chosen = chosen_members(settings)
-    if taken := chosen.keys() & {*COMBINATIONS, CONSTANT}:
+    if taken := chosen.keys() & {*COMBINATIONS, *OF_THE_DAY, CONSTANT}:
         raise SteelcastError(f"The name '{min(taken)}' is taken. Give the member another alias.")
     return chosen
 
@@ -171,11 +175,15 @@ class _Walk:
         self.failures: list[tuple[int, str, str, Notice]] = []
         self.published: dict[int, Floats] = {}
         self.weights: dict[int, Floats] = {}
+        self.stage = None
+        if history.quotes or history.curve:
+            self.stage = HeadStarts(len(self.changes), [*self.members], len(COMBINATIONS))
 
     def refit(self, origin: int) -> None:
-        row, sample = origin - self.start, self.refitter.known(origin).sample
+        row, (snapshot, sample) = origin - self.start, self.refitter.known(origin)
         self.steps = Steps.of(sample)
-        self.scales[row] = self.steps.scales(error_scale(sample, self.settings.transform))
+        monthly = error_scale(sample, self.settings.transform)
+        self.scales[row] = self.steps.scales(monthly)
         self.frozen[row] = not np.ptp(sample.y[-_FROZEN_MONTHS:])
         for column, (name, member) in enumerate(self.members.items()):
             try:
@@ -183,6 +191,10 @@ class _Walk:
                 self.changes[row, :, column] = self.steps.held(name, changes)
             except MemberFailure as failure:
                 self.failures.append((origin, name, failure.reason.kind, failure.reason))
+        if self.stage:
+            start = Start.of(snapshot, self.steps, monthly[0], self.settings.transform)
+            chosen = np.flatnonzero(np.isin([*self.members], [*self.chosen]))
+            self.stage.note(row, start, self.changes[row][:, chosen], self.scales[row])
 
     def recombine(self, origin: int, *, publish: bool) -> None:
         row, count, transform = origin - self.start, len(self.members), self.settings.transform
@@ -204,12 +216,22 @@ class _Walk:
         self.changes[row, :, count:] = self.steps.flat(combine(members, weights)).clip(
             -limit, limit
         )
+        staged = self.stage.advance(row, self.changes[row], record) if self.stage else record
         if publish:
-            centre = self.changes[row]
-            inner, outer = map(self.steps.widths, half_widths(record, self.scales[row]))
-            ends = centre + np.array([0 * inner, -inner, inner, -outer, outer])
+            ends = self._ends(self.changes[row], record, self.scales[row])
+            if self.stage:
+                still = self.models.index(NoChange.name)
+                monthly, ends = (
+                    ends,
+                    self._ends(self.stage.changes[row], staged, self.stage.scales[row]),
+                )
+                ends[..., still] = monthly[..., still]
             self.published[origin] = moved(snapshot.target[-1], ends, transform)
             self.weights[origin] = np.where(np.append(standing > 0, True), weights, np.nan)
+
+    def _ends(self, centre: Floats, record: TrackRecord, scales: Floats) -> Floats:
+        inner, outer = map(self.steps.widths, half_widths(record, scales))
+        return centre + np.array([0 * inner, -inner, inner, -outer, outer])
 
     def fits(self, origin: int) -> dict[str, Fitted]:
         failed = {name for month, name, *_ in self.failures if month == origin}
@@ -228,14 +250,24 @@ class _Walk:
         failures = failures[failures["origin"] >= min(self.published)].reset_index(drop=True)
         failures["origin"] = as_months(failures["origin"].to_numpy(np.int64))
         snapshot, sample = self.refitter.known(max(self.published))
-        notices = (*snapshot.notices, *Steps.of(sample).notices)
+        start = self.stage.starts[max(self.published) - self.start] if self.stage else None
+        notices = (
+            *snapshot.notices,
+            *Steps.of(sample).notices,
+            *head_start_notices(snapshot.head_start, start),
+        )
         return Backtest(
             self._forecast_table(),
             self._weight_table(),
             failures,
             (*map(Notice.of, (*self.history.notices, *notices)), *_failure_notices(failures)),
             fitted,
+            start=start,
         )
+
+    @property
+    def _all_members(self) -> list[str]:
+        return [*self.members, *(OF_THE_DAY if self.stage else ())]
 
     def _forecast_table(self) -> pd.DataFrame:
         horizon, origins = self.settings.horizon, np.array(list(self.published))
@@ -247,7 +279,7 @@ class _Walk:
         return pd.DataFrame(
             {
                 "target": self.history.target,
-                "model": np.array(self.models)[model],
+                "model": np.array([*self._all_members, *COMBINATIONS])[model],
                 "origin": as_months(origins[origin]),
                 "horizon": step + 1,
                 "month": as_months(origins[origin] + step + 1),
@@ -258,7 +290,12 @@ class _Walk:
 
     def _weight_table(self) -> pd.DataFrame:
         pooled = np.array(list(self.weights.values()))[:, :, None, :]
-        weights = pooled.repeat(self.settings.horizon, axis=2)
+        weights = pooled.repeat(len(HORIZONS), axis=2)
+        if self.stage:
+            starts = (self.stage.starts[origin - self.start] for origin in self.weights)
+            pairs = zip(starts, weights, strict=True)
+            weights = np.array([start.weights([*self.members], own) for start, own in pairs])
+        weights = weights[:, :, : self.settings.horizon]
         weights[..., -1] *= HORIZONS[: self.settings.horizon]
         methods = [self.settings.combination if one == PUBLISHED else one for one in COMBINATIONS]
         weights[..., -1][:, np.array(methods) != WITH_CONSTANT] = np.nan
@@ -268,7 +305,7 @@ class _Walk:
                 "origin": as_months(np.array(list(self.weights))[origin]),
                 "model": pd.Index(COMBINATIONS)[model],
                 "horizon": step + 1,
-                "member": pd.Index([*self.members, CONSTANT])[member],
+                "member": pd.Index([*self._all_members, CONSTANT])[member],
                 "weight": weights[origin, model, step, member],
             }
         )

@@ -19,7 +19,7 @@ from steelcast.data.snapshot import Snapshot
 from steelcast.engine.curve import CurvePath, curve_path
 from steelcast.engine.steps import Steps
 from steelcast.engine.track_record import TrackRecord
-from steelcast.models.naive import CURVE, LATEST_QUOTE, NAIVE, NoChange
+from steelcast.models.naive import CURVE, LATEST_QUOTE, NAIVE, OF_THE_DAY, NoChange
 from steelcast.sample import HORIZONS, moved, to_model_scale
 from steelcast_schemas.model import Transform
 from steelcast_schemas.notices import Notice
@@ -33,6 +33,7 @@ _OVERLAP = 60
 _LARGEST_ERROR = 3.0
 _RISK_POWER = 0.56
 _LEAST_RISK = 1e-5
+_USUAL_SURPRISE, _CALMEST, _HALF_BELIEVED = 1.17, 0.1, 3
 # However well invoices agree, each may be a special deal: this many count for the old price.
 _SPECIAL_DEALS = 0.3
 _FEWEST_TO_OUTVOTE = 3
@@ -67,7 +68,9 @@ class Start:
             price = float(snapshot.target[-1])
             level, heard = _level(latest, price, usual, transform)
             unsettled = 1 - latest.filled
-            means = latest.filled * latest.so_far + unsettled * moved(price, level * ones, transform)
+            means = latest.filled * latest.so_far + unsettled * moved(
+                price, level * ones, transform
+            )
             quote = to_model_scale(means, transform) - steps.sample.y[-1]
             market = latest.scatter is None
             # Scatter does not wander: it only averages out.
@@ -91,35 +94,32 @@ class Start:
         return self.quote + self._carried(name) * self.gap + self.onward(changes)
 
     def combination(self, changes: Floats) -> Floats:
-        return self.quote + self._curve_weights * self.gap + self._shares * self.onward(changes)
+        return self.quote + self._curve_weights * self.gap + self.shares * self.onward(changes)
 
     @property
     def rivals(self) -> dict[str, Floats]:
-        return {LATEST_QUOTE: self.quote, **({CURVE: self.curve.changes} if self.curve else {})}
+        curve = {CURVE: self.curve.changes} if self.curve else {}
+        return ({LATEST_QUOTE: self.quote} if self.heard else {}) | curve
 
     @property
     def gap(self) -> Floats:
         """C - Q."""
         return self.curve.changes - self.quote if self.curve else 0 * self.quote
 
-    def response(self, changes: Floats) -> Floats:
-        """What a scenario's `changes` (24, members) add to the weighted members, in full.
-
-        The models' share is low because the quote holds their forecast. It cannot hold a scenario.
-        """
-        return changes * (self.steps.flat(self.unsettled) / self._shares)[:, None]
-
     def weights(self, members: Sequence[str], monthly: Floats) -> Floats:
         """Shape (combinations, 24, members + 3) from (combinations, 24, members + constant).
 
-        The latest quote, which takes the part of `no_change`, and the curve follow the members.
+        The latest quote and the curve follow the members. The first stands in for `no_change`.
         """
-        own = monthly[..., :-1] * self._shares[:, None]
-        own[..., members.index(NoChange.name)] = np.nan
+        own = monthly[..., :-1] * self.shares[:, None]
+        still = members.index(NoChange.name)
+        own[..., still] = np.nan if self.heard else own[..., still]
         carried = np.column_stack([self._carried(name) for name in members])
         curve = self._curve_weights - np.nansum(own * carried, axis=-1)
         quote = 1 - np.nansum(own, axis=-1) - curve
-        constant = monthly[..., -1] * self._shares * self.onward(1.0 * HORIZONS) / HORIZONS
+        if not self.heard:
+            quote = quote * np.nan
+        constant = monthly[..., -1] * self.shares * self.onward(1.0 * HORIZONS) / HORIZONS
         return np.dstack([own, quote, curve if self.curve else curve * np.nan, constant])
 
     def weighed(self, past: "_Past") -> Self:
@@ -147,7 +147,8 @@ class Start:
         return self.steps.flat(self.curve_weight * rest)
 
     @property
-    def _shares(self) -> Floats:
+    def shares(self) -> Floats:
+        """s."""
         return np.full(len(HORIZONS), self.share) if self.market else 1 - self._curve_weights
 
     def _carried(self, member: str) -> Floats:
@@ -175,34 +176,35 @@ class HeadStarts:
         self.starts: dict[int, Start] = {}
         self.changes = np.full((rows, len(HORIZONS), len(members) + 2 + combinations), np.nan)
         self.scales = np.full(self.changes.shape[:2], np.nan)
-        self._terms = np.full((4, *self.scales.shape), np.nan)
+        self._terms = np.full((5, *self.scales.shape), np.nan)
 
     def note(self, row: int, start: Start, members: Floats, scales: Floats) -> None:
         """`members` (24, k) are those chosen. Their mean needs no earlier window of weights."""
-        self.starts[row], self.scales[row] = start, scales * start.narrowing
+        self.starts[row], unit = start, scales * start.narrowing
         made = members[:, ~np.isnan(members[0])]
         onward = start.onward(made.sum(axis=1) / max(made.shape[1], 1))
         has_curve = (start.unsettled == 1) * bool(start.curve)
-        self._terms[:, row] = start.quote, has_curve * start.gap, has_curve, onward
+        self._terms[:, row] = start.quote, has_curve * start.gap, has_curve, onward, unit
 
     def advance(self, row: int, monthly: Floats, record: TrackRecord) -> TrackRecord:
         """Fill the row from the `monthly` changes (24, models), and give the stage's record."""
         window = slice(row - len(record.outcomes), row)
-        outcomes, scales = record.outcomes, self.scales[window]
-        scored = ~np.isnan(outcomes + scales) & (HORIZONS <= _POOLED_HORIZONS)
-        quote, gaps, made, onward = self._terms[:, window][:, scored]
-        unit = scales[scored]
-        past = _Past((outcomes[scored] - quote) / unit, gaps / unit, made, onward / unit)
+        quote, gaps, made, onward, unit = self._terms[:, window]
+        surprises = (record.outcomes - quote) / unit
+        scored = ~np.isnan(surprises) & (HORIZONS <= _POOLED_HORIZONS)
+        past = _Past(*(term[scored] for term in (surprises, gaps / unit, made, onward / unit)))
         start = self.starts[row] = self.starts[row].weighed(past)
+        self.scales[row] = self._terms[-1, row]
+        if start.heard:
+            self.scales[row, 0] *= _first_month_factor(surprises[scored[:, 0], 0])
         self.changes[row] = np.column_stack(
             [
                 *map(start.member, self.members, monthly.T),
-                start.quote,
-                start.rivals.get(CURVE, np.nan * start.quote),
+                *(start.rivals.get(name, np.nan * start.quote) for name in OF_THE_DAY),
                 *map(start.combination, monthly.T[len(self.members) :]),
             ]
         )
-        return replace(record, forecasts=self.changes[window], scales=scales)
+        return replace(record, forecasts=self.changes[window], scales=self.scales[window])
 
 
 def head_start_notices(known: HeadStart | None, start: Start | None) -> tuple[Notice, ...]:
@@ -233,6 +235,15 @@ def _level(latest: Latest, price: float, usual: float, transform: Transform) -> 
     doubt = (noise**2 + _SPECIAL_DEALS) / max(1.0, abs(middle) / usual)
     heard = len(changes) / (len(changes) + doubt)
     return heard * middle, heard
+
+
+def _first_month_factor(surprises: Floats) -> float:
+    """How the rest of a month has compared with a random walk's. A contract on the month's mean
+    hardly moves any more, and the intervals' own learning would blur that with later months."""
+    if not len(surprises):
+        return 1.0
+    ratio = max(np.quantile(np.abs(surprises), 0.8) / _USUAL_SURPRISE, _CALMEST)
+    return float(ratio ** (len(surprises) / (len(surprises) + _HALF_BELIEVED)))
 
 
 def _shrunk(

@@ -37,3 +37,5 @@ class RandomWalkDrift(Member):
 
 
 NAIVE = (NoChange.name, RandomWalkDrift.name)
+LATEST_QUOTE, CURVE = OF_THE_DAY = ("latest_quote", "curve")
+"""The naive forecasts of someone who has daily prices or a forward curve."""

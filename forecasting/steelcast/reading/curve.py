@@ -163,7 +163,9 @@ def _rows_of(prices: Floats) -> Ints:
     return np.repeat(np.arange(len(prices)), prices.shape[1])
 
 
-def _deliveries(table: Table, dated: dict[int, Dates], options: ReadOptions) -> tuple[Dates, Floats]:
+def _deliveries(
+    table: Table, dated: dict[int, Dates], options: ReadOptions
+) -> tuple[Dates, Floats]:
     """Each row's delivery as a date, whose column leaves `dated`, or as months ahead."""
     cells = table.body.cells
     for position in range(cells.shape[1]):
