@@ -60,6 +60,13 @@ class Asked:
             )
         if "rate_path" in rest:
             rest["rate_path"] = read_rate_path(rest["rate_path"], rest.get("exchange_rate"), out)
+        sheet = rest.pop("curve_sheet", None)
+        if "curve" in rest:
+            for output in (out, report):
+                protect(rest["curve"], output)
+            # What settles a doubtful date or number in the prices does so in the curve too.
+            habits = reading.model_dump(include={"date_order", "decimal"}, exclude_none=True)
+            rest["curve"] = PriceFile(rest["curve"], **habits, sheet=sheet)
         request = _request(rest, reading)
 
         workspace = opened(folder or Path(), out, report) if folder or not file else None
