@@ -152,7 +152,9 @@ class FittedForecast:
             dollars = self.in_dollars.predict(in_dollars(snapshot), future_drivers)
             local = dollars.mul(multiplier(snapshot, rate.to_numpy()), axis="index")
             naive = naive_prices(snapshot, self.settings.transform)
-            return local.assign(**{name: naive[name][: len(local)] for name in naive})
+            return local.assign(
+                **{name: naive[name][: len(local)] for name in naive if name in local}
+            )
         sample = Sample.of(snapshot, self.settings.transform, self._sample.logged)
         paths = sample.driver_paths.copy()
         for driver, values in (future_drivers or {}).items():

@@ -251,10 +251,12 @@ class _Walk:
         failures["origin"] = as_months(failures["origin"].to_numpy(np.int64))
         snapshot, sample = self.refitter.known(max(self.published))
         start = self.stage.starts[max(self.published) - self.start] if self.stage else None
+        # As the user has them: the walk's own snapshots may be in dollars.
+        known = replace(self.history, restated=None).snapshot(snapshot.origin).head_start
         notices = (
             *snapshot.notices,
             *Steps.of(sample).notices,
-            *head_start_notices(snapshot.head_start, start),
+            *head_start_notices(known, start),
         )
         return Backtest(
             self._forecast_table(),

@@ -13,19 +13,23 @@ import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast.data.exchange import ExchangeRate
+from steelcast.data.head_start import HeadStart
 from steelcast.data.history import History
 from steelcast.data.snapshot import Snapshot
 from steelcast.data.vintages import ordinals
 from steelcast.engine.combination import PUBLISHED
+from steelcast.engine.error_scale import error_scale
+from steelcast.engine.head_start import Start
 from steelcast.engine.steps import SAME_PRICE, Steps
 from steelcast.estimators.exchange import RateForecasts
-from steelcast.models.naive import NoChange, RandomWalkDrift
+from steelcast.models.naive import LATEST_QUOTE, NAIVE, NoChange, RandomWalkDrift
 from steelcast.sample import HORIZONS, Sample, moved, to_model_scale
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings, Transform
 from steelcast_schemas.notices import Notice
 
 _ENDS = ["forecast", "lo80", "hi80", "lo95", "hi95"]
+_LOCAL_NAIVE = (*NAIVE, LATEST_QUOTE)
 _SIDES = np.array([0, -1, 1, -1, 1])
 # A correlation of h-month errors is half believed after this many times h months.
 _HALF_BELIEVED = 4
@@ -75,16 +79,27 @@ def in_dollars(snapshot: Snapshot) -> Snapshot:
     """What the members see of a price in a local currency."""
     if snapshot.rate is None:
         return snapshot
-    return replace(snapshot, target=snapshot.target / _rates_paid(snapshot), rate=None)
+    dollars = snapshot.target / _rates_paid(snapshot)
+    known = snapshot.head_start and _head_start_in_dollars(snapshot.head_start, snapshot)
+    return replace(snapshot, target=dollars, rate=None, head_start=known)
 
 
 def multiplier(snapshot: Snapshot, rates: Floats) -> Floats:
     """What future `rates` (months, ...) multiply the dollar price by.
 
-    That is the rates themselves, but a price that is set in steps feels only those of its resets.
+    That is the rates themselves, but a price that is set in steps feels only those of its resets,
+    and the days that are already known feel none.
     """
-    steps = _steps(snapshot)
-    if snapshot.rate is None or steps.length == 1:
+    if snapshot.rate is None:
+        return rates
+    if snapshot.head_start and (latest := snapshot.head_start.quotes):
+        filled, expected = latest.filled[: len(rates)], _expected(snapshot.rate)[: len(rates)]
+        rates = (filled * expected + (1 - filled) * rates.T).T
+    return _at_resets(snapshot, rates)
+
+
+def _at_resets(snapshot: Snapshot, rates: Floats) -> Floats:
+    if (steps := _steps(snapshot)).length == 1:
         return rates
     return np.where(steps.flat(rates) > 0, steps.flat(rates), _rates_paid(snapshot)[-1])
 
@@ -107,7 +122,7 @@ def in_local_currency(
     felt = np.array([*map(multiplier, snapshots, (one.ends for one in factors))])[index, step]
     local, share = multiply(dollars[_ENDS].to_numpy(), felt, correlation, settings.transform)
     # Skill is judged against what a buyer would do without a model, in their own currency.
-    for column, name in enumerate((NoChange.name, RandomWalkDrift.name)):
+    for column, name in enumerate(_LOCAL_NAIVE):
         rows = (dollars["model"] == name).to_numpy()
         local[rows] = _centred(local[rows], naive[rows, column], settings.transform)
 
@@ -140,10 +155,16 @@ def naive_prices(snapshot: Snapshot, transform: Transform) -> dict[str, Floats]:
     """The naive forecasts of the local price itself, for 24 months."""
     sample, latest = Sample.of(snapshot, transform), snapshot.target[-1]
     steps = Steps.of(sample)
-    return {
-        one.name: moved(latest, steps.held(one.name, one.fit(sample, None).changes), transform)
+    changes = {
+        one.name: steps.held(one.name, one.fit(sample, None).changes)
         for one in (NoChange(), RandomWalkDrift())
     }
+    if snapshot.head_start:
+        start = Start.of(snapshot, steps, error_scale(sample, transform)[0], transform)
+        changes = {name: start.member(name, one) for name, one in changes.items()}
+        changes[LATEST_QUOTE] = start.quote
+    still = changes[NoChange.name]
+    return {name: moved(latest, changes.get(name, still), transform) for name in _LOCAL_NAIVE}
 
 
 def _steps(snapshot: Snapshot) -> Steps:
@@ -158,6 +179,30 @@ def _rates_paid(snapshot: Snapshot) -> Floats:
         return rates
     changed = np.abs(np.diff(prices, prepend=prices[0])) > SAME_PRICE * np.abs(prices)
     return np.asarray(rates[np.maximum.accumulate(changed * np.arange(len(prices)))])
+
+
+def _expected(rates: Floats) -> Floats:
+    return _rate_ends(rates[-1], RateForecasts.of(rates))[:, 0]
+
+
+def _head_start_in_dollars(known: HeadStart, snapshot: Snapshot) -> HeadStart:
+    """Each price over the rate expected for its month, so that multiplying gives it back."""
+    assert snapshot.rate is not None
+    rates, latest, strip = _at_resets(snapshot, _expected(snapshot.rate)), known.quotes, known.strip
+    today = rates[latest.lead if latest else 0]
+    if latest:
+        scatter = latest.scatter and latest.scatter / today
+        so_far = latest.so_far / rates
+        latest = replace(latest, prices=latest.prices / today, so_far=so_far, scatter=scatter)
+    if strip:
+        strip = replace(strip, quote=strip.quote and strip.quote / today)
+        # A curve is in dollars, unless its level is nearer to the local price's.
+        first, local = strip.prices[~np.isnan(strip.prices)][0], snapshot.target[-1]
+        if first * local > 0 and abs(np.log(first / local)) < abs(np.log(first * today / local)):
+            past = np.append(np.full(len(strip.nearest), np.nan), snapshot.rate)
+            nearest = strip.nearest / past[-len(strip.nearest) :]
+            strip = replace(strip, prices=strip.prices / rates, nearest=nearest)
+    return replace(known, quotes=latest, strip=strip)
 
 
 def _factor(snapshot: Snapshot, settings: ModelSettings) -> _Factor:

@@ -6,6 +6,7 @@ from scipy.stats import multivariate_t, t
 
 import steelcast
 from steelcast.api import history_of
+from steelcast.decisions import contributions
 from steelcast.engine.currency import forecast_rate, multiply
 from steelcast_schemas.errors import SteelcastError
 from tests.support.currencies import QUICK, fit_in_lira, in_lira
@@ -164,3 +165,40 @@ def test_every_trial_of_an_experiment_has_the_rate_and_none_counts_it_as_a_drive
         ((), "fx"),
         (("coal",), "fx"),
     ]
+
+
+@pytest.fixture(scope="module")
+def daily():
+    """Lira prices by day up to 12 January, with each month's rate."""
+    days = pd.date_range("2016-01-01", "2020-01-12")
+    dollars = 700 * np.exp(np.random.default_rng(0).normal(0, 0.008, len(days)).cumsum())
+    fx = TABLE["fx"].reindex(days.to_period("M")).ffill().to_numpy()
+    return pd.DataFrame({"lira": dollars * fx, "fx": fx}, days)
+
+
+def test_daily_quotes_in_lira_start_the_forecast_and_stay_the_naive_one(daily):
+    outlook = steelcast.fit(daily, "lira", exchange_rate="fx", members="no_change")
+    plain = steelcast.forecast(daily, "lira", members="no_change")
+    quote, ours = rows(plain, "latest_quote")["forecast"], rows(outlook.forecast)["forecast"]
+    np.testing.assert_allclose(rows(outlook.forecast, "latest_quote")["forecast"], quote)
+    np.testing.assert_allclose(
+        ours, quote * outlook.rate_path.to_numpy() / outlook.rate_path.iloc[0]
+    )
+    np.testing.assert_allclose(outlook.predict()["combined"], ours)
+    (told,) = (notice for notice in outlook.backtest.notices if notice.kind == "head_start")
+    assert told.values["price"] == pytest.approx(daily["lira"].iloc[-1])
+    fall = outlook.scenario({"fall": {"fx": "+30%"}}).table.query("scenario == 'fall'")
+    added = fall["forecast"].to_numpy() / ours - 1
+    assert added[0] == pytest.approx(0.3 * 19 / 31, abs=0.01) and added[1] == pytest.approx(0.3)
+    parts = contributions.by_member(outlook).sum(axis="columns")
+    np.testing.assert_allclose(parts, ours - outlook.prices.iloc[-1])
+
+
+@pytest.mark.parametrize("in_dollars", [False, True])
+def test_a_curve_may_be_in_either_currency(daily, in_dollars):
+    lira, fx = daily.iloc[-1]
+    prices = lira / (fx if in_dollars else 1) * 1.01 ** np.arange(12)
+    curve = pd.DataFrame({"price": prices}, pd.period_range("2020-01", periods=12, freq="M"))
+    outlook = steelcast.fit(daily, "lira", exchange_rate="fx", members="no_change", curve=curve)
+    expected = prices * (outlook.rate_path.to_numpy() if in_dollars else 1)
+    np.testing.assert_allclose(rows(outlook.forecast, "curve")["forecast"], expected, rtol=0.03)
