@@ -127,7 +127,7 @@ def parse_by_driver(option: str, typed: Sequence[str] | None, what: str = "N") -
     numbers: dict[str, int] = {}
     for entry in (entry for one in typed or () for entry in split_names(one)):
         name, _, number = (part.strip() for part in entry.rpartition("="))
-        if not (name and number.isdecimal()):
+        if not (name and number.removeprefix("-").isdecimal()):
             raise SteelcastError(f"Cannot read {option}. Write it as COL={what}, such as ore=1.")
         if numbers.setdefault(name, int(number)) != int(number):
             raise SteelcastError(f"{option} names '{name}' twice. Give each driver one value.")

@@ -27,7 +27,10 @@ _SUBJECT = {
 }
 Delay = Annotated[
     list[str] | None,
-    typer.Option(metavar="COL=MONTHS", help="A driver that is published late. Repeatable."),
+    typer.Option(
+        metavar="COL=MONTHS",
+        help="A driver that is published late, or ahead if negative. Repeatable.",
+    ),
 ]
 _REFERENCES = typer.Option(
     "--references", help="Add long price indexes and cost drivers from FRED. It needs no key."

@@ -10,15 +10,15 @@ from steelcast_flows.sources.source import Context, Outage, attempt, failure
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
-from steelcast_schemas.series import FileSeries, ServiceSeries
+from steelcast_schemas.series import FileSeries, PublishedSeries, ServiceSeries
 
 
 def read(wanted: Sequence[FileSeries], context: Context) -> list[Outcome]:
     """Columns of one file that are read in the same way are read together."""
-    alike: defaultdict[tuple[str, bool], list[FileSeries]] = defaultdict(list)
+    alike: defaultdict[tuple[str, str, bool], list[FileSeries]] = defaultdict(list)
     for series in wanted:
-        reading = series.model_dump_json(include={"path", *ReadOptions.model_fields})
-        alike[reading, series.column is None].append(series)
+        reading = _reading(series).model_dump_json()
+        alike[series.path, reading, series.column is None].append(series)
     outcomes: dict[str, Outcome] = {}
     for group in alike.values():
         found = _spare_sound_columns(group, _read_together(group, context), context)
@@ -26,14 +26,22 @@ def read(wanted: Sequence[FileSeries], context: Context) -> list[Outcome]:
     return [outcomes[series.request()] for series in wanted]
 
 
+def _reading(series: PublishedSeries) -> ReadOptions:
+    """A series that is published before its month ends has a value for the running month."""
+    keys = series.model_dump(include=set(ReadOptions.model_fields), exclude_unset=True)
+    return ReadOptions.parse(
+        keys | ({"last_month_complete": True} if series.delay_days < 0 else {})
+    )
+
+
 def _read_together(group: Sequence[FileSeries], context: Context) -> list[Outcome]:
     first = group[0]
-    path = context.folder / Path(first.path).expanduser()
+    path, options = context.folder / Path(first.path).expanduser(), _reading(first)
     try:
         if first.column is None:
-            file = read_series(path, first, today=context.today)
+            file = read_series(path, options, today=context.today)
         else:
-            file = read_table(path, first, [str(one.column) for one in group], context.today)
+            file = read_table(path, options, [str(one.column) for one in group], context.today)
     except (SteelcastError, OSError) as error:
         return [Failure(_in_terms_of_settings(failure(error).reason), outage=False)] * len(group)
     notices = [_in_terms_of_settings(notice) for notice in file.notices]
@@ -71,12 +79,13 @@ def read_stand_ins(
     for one in series.values():
         meanings[one.id].add(one.describe())
     stems = {name: one.id if len(meanings[one.id]) == 1 else name for name, one in series.items()}
+    readings = {stems[name]: _reading(one) for name, one in series.items()}
 
     def read_stand_in(stem: str) -> Download:
         if not (path := folder / f"{stem}.csv").exists():
             words = "The folder of {option} has no {file}. Save it there, or drop that option."
             raise Outage(Notice("no_file", words, file=path.name, option=Option("from_files")))
-        file = read_series(path, today=context.today)
+        file = read_series(path, readings[stem], today=context.today)
         return Download(file.table.iloc[:, 0], notices=file.notices)
 
     outcomes = {stem: attempt(read_stand_in, stem) for stem in set(stems.values())}
