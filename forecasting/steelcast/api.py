@@ -120,7 +120,8 @@ def plan(
                 "steelcast.fit returns, or a rate's past as a series by date."
             )
         markets[name] = Market.of_rate(history_of(rates.to_frame(name), name))
-    origins = {name: one.origin for name, one in (*markets.items(), *fitted.items())}
+    origins = {name: one.origin for name, one in markets.items()}
+    origins |= {name: one.origin for name, one in fitted.items()}
     last = plan_months(settings, origins)[-1]
     markets |= {name: replace(one.market(last), name=name) for name, one in fitted.items()}
     result = cost_plan(settings, markets, actuals)

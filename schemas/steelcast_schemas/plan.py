@@ -31,7 +31,7 @@ def _by_month(given: Any) -> Any:
         return given
     if isinstance(given, dict):
         given = {_month(month): number for month, number in given.items()}
-    many = given.values() if isinstance(given, dict) else given
+    many: Any = given.values() if isinstance(given, dict) else given
     for number in many if hasattr(many, "__iter__") else [many]:
         if isinstance(number, bool) or not hasattr(number, "__float__") or not 0 <= number < 1e15:
             raise ValueError(f"{number!r} is not an amount. Give numbers of zero or more.")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -136,7 +137,7 @@ def _with_files(folder: Folder, name: str, line: LineSettings) -> LineSettings:
 def _numbers(folder: Folder, line: str, key: str, name: str) -> dict[str, float]:
     """From the column called after the line, or after the key, or else the only one."""
 
-    def refusal(kind: str, words: str, **values: object) -> SteelcastError:
+    def refusal(kind: str, words: str, **values: Any) -> SteelcastError:
         return SteelcastError(Notice(kind, words, subject=line, key=key, **values))
 
     file = folder.root / Path(name).expanduser()

@@ -31,6 +31,7 @@ def cost_plan(
     plan: PlanSettings, markets: Mapping[str, Market], actuals: Actuals | None = None
 ) -> PlanResult:
     """`markets` has each line's target and rate, forecast up to the plan's last month."""
+    undated = [name for name, one in plan.lines.items() if one.price and not one.price_month]
     plan, actuals = pinned(plan, markets), actuals or {}
     used = sorted({name for line in plan.lines.values() for name in series_of(line)})
     markets = {name: markets[name] for name in used}
@@ -49,6 +50,13 @@ def cost_plan(
     by_month = [added([line.costs[at] for line in lines]) for at in range(len(months))]
     costs = np.column_stack(np.broadcast_arrays(*by_month))
     total = costs.sum(axis=1)
+    notices = list(_notices(plan, lines, markets, origin, total))
+    if undated:
+        words = (
+            "The `price` is taken as the latest month's, so keep it current or date it with "
+            "`price_month`: {lines}."
+        )
+        notices.append(Notice("plan_price_undated", words, lines=undated))
     return PlanResult(
         plan,
         months,
@@ -59,7 +67,7 @@ def cost_plan(
         compare(lines, origin, total),
         {line.name: break_even(line, origin) for line in lines},
         markets,
-        tuple(by_severity(_notices(plan, lines, markets, origin, total))),
+        tuple(by_severity(notices)),
     )
 
 
@@ -71,9 +79,9 @@ def _drawn(market: Market, markets: Mapping[str, Market]) -> Market:
 def _assembled(parts: Mapping[str, Track], markets: Mapping[str, Market]) -> dict[str, Track]:
     def local(name: str, market: Market) -> Track:
         return lambda month: (
-            parts[name](month) * parts[market.rate_name](month)
-            if month > market.origin or month not in market.prices.index
-            else np.array([market.prices[month]])
+            np.array([market.prices.get(month)])
+            if month in market.prices.index
+            else parts[name](month) * parts[market.rate_name](month)
         )
 
     return {
@@ -111,8 +119,9 @@ def _table(lines: Sequence[Line], by_month: list[Floats], total: Floats) -> pd.D
             rows[-1] |= {"price": price, "rate": rate}
         rows.append(row(line.name, WHOLE, line.tonnes.sum(), line.total, done.all()))
     bought = np.sum([line.tonnes for line in lines], axis=0)
-    rows += map(row, [TOTAL] * len(months), map(str, months), bought, by_month, passed.all(axis=0))
-    return pd.DataFrame([*rows, row(TOTAL, WHOLE, bought.sum(), total, passed.all())])
+    for at, month in enumerate(months):
+        rows.append(row(TOTAL, str(month), bought[at], by_month[at], all(passed[:, at])))
+    return pd.DataFrame([*rows, row(TOTAL, WHOLE, bought.sum(), total, all(passed.flat))])
 
 
 def _risks(

@@ -51,7 +51,7 @@ class Line:
     def price(self, month: pd.Period) -> Floats:
         """Under the line's own contract."""
         if month in self.actual.index:
-            return np.array([self.actual["price"][month] / self.units])
+            return np.array([self.actual["price"].get(month, np.nan) / self.units])
         contract = self.terms.contract
         return prices_paid(contract, self._floating, self.months[0], rate=self.rate)(month)
 
@@ -97,7 +97,7 @@ class Line:
     def _scale(self) -> float:
         if self.terms.price is None:
             return 1.0
-        return self.terms.price / float(self.market.prices[self.terms.price_month])
+        return self.terms.price / float(self.market.prices[str(self.terms.price_month)])
 
     @cached_property
     def _quoted(self) -> Track:
@@ -106,7 +106,7 @@ class Line:
             return at_par
         if isinstance(given, str):
             return self.tracks[given]
-        path = each_month(given, self.months, self.name, "exchange_rate")
+        path = each_month(given, self.months, self.name, "exchange_rate").to_dict()
         # Steel bought ahead of the plan is paid for at the path's first rate.
         return lambda month: np.array([path[max(month, self.months[0])]])
 

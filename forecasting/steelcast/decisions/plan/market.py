@@ -49,7 +49,7 @@ class Market:
             months = pd.period_range(end=forecast.origin, periods=len(snapshot.rate))
             settings = ModelSettings(seed=forecast.settings.seed)
             rate = cls(currency.name, pd.Series(snapshot.rate, months), currency.rate, settings)
-            if np.array_equal(multiplier(snapshot, HORIZONS * 1.0), HORIZONS):
+            if np.array_equal(multiplier(snapshot, HORIZONS.astype(float)), HORIZONS):
                 table, prices = _published(currency.dollars), forecast.in_dollars.prices
                 dollars = cls(forecast.target, prices, table, forecast.settings)
         return cls(

@@ -171,6 +171,8 @@ def _check_rate(name: str, line: LineSettings, currency: str, months: pd.PeriodI
             "The line '{subject}' is in {own} and the plan in {currency}. Give the line an "
             "`exchange_rate`: a series to forecast, or your own rate in {currency} per {own}."
         )
+        if line.price:
+            words += " If its `price` is in {currency}, say so with its `currency`."
         _refuse("no_rate", words, name, **pair)
     if rate is not None and line.currency == currency:
         words = (
