@@ -27,6 +27,8 @@ _MONTHS_SEARCHED = 84
 _CHANCE = 1 / 200
 # After a change out of turn, the months before a reset keep this share of their usual range.
 _LOOSENESS = 0.5
+# A price is mostly set from the months before its reset, so it trails its drivers by this many.
+_HEAD_START = 0.8
 
 _SETTLED = (
     "The price has been set every {length} months. It is taken as settled to the end of {until}, "
@@ -104,8 +106,9 @@ class Steps:
         if self.length == 1:
             return monthly
         # The part of the next step that the drivers have already made is no longer at risk.
-        known = self.catching_up.trust * (self.length - self.wait) if self.catching_up else 0
-        at_risk = np.interp(self._resets * self.length - known, HORIZONS, monthly)
+        trust = self.catching_up.trust if self.catching_up else 0.0
+        months = self._resets * self.length - trust * (self.length - self.wait + _HEAD_START)
+        at_risk = np.interp(months, np.append(0, HORIZONS), np.append(0, monthly))
         before = np.nan if self.stray is None else _LOOSENESS * monthly
         return np.where(self._resets > 0, at_risk, before)
 
