@@ -149,8 +149,4 @@ def _notices(
             "the results, and not as a total."
         )
         notices.append(Notice("budget_far_from_price", words, "serious"))
-    far_ahead = plan.index[-1] >= outlook.origin + 12
-    if budget is not None and far_ahead and probability_above(averages, budget) < 0.1:
-        words = "In backtests on metal prices, small chances this far ahead were too low."
-        notices.append(Notice("small_chance", words))
     return [*notices, Notice("skill", "{sentence}", sentence=outlook.evaluation.skill.sentence)]

@@ -23,7 +23,7 @@ from steelcast.engine.combination import (
 from steelcast.engine.currency import Currency, in_dollars, in_local_currency
 from steelcast.engine.error_scale import error_scale
 from steelcast.engine.head_start import HeadStarts, Start, head_start_notices
-from steelcast.engine.intervals import half_widths
+from steelcast.engine.intervals import reaches
 from steelcast.engine.refitting import Cache, MemberFailure, Refitter
 from steelcast.engine.steps import Steps
 from steelcast.engine.track_record import TrackRecord
@@ -230,8 +230,8 @@ class _Walk:
             self.weights[origin] = np.where(np.append(standing > 0, True), weights, np.nan)
 
     def _ends(self, centre: Floats, record: TrackRecord, scales: Floats) -> Floats:
-        inner, outer = map(self.steps.widths, half_widths(record, scales))
-        return centre + np.array([0 * inner, -inner, inner, -outer, outer])
+        reach = self.steps.widths(reaches(record, scales, self.settings.transform))
+        return centre + reach.swapaxes(0, 1)
 
     def fits(self, origin: int) -> dict[str, Fitted]:
         failed = {name for month, name, *_ in self.failures if month == origin}

@@ -85,15 +85,6 @@ def test_a_price_or_rate_must_be_a_positive_number(amount):
             Money(**{field: amount})
 
 
-@pytest.mark.parametrize(
-    ("period", "budget", "told"),
-    [("2025-05", 9999, True), ("2025-05", 1, False), ("2024", 9999, False)],
-)
-def test_a_small_chance_far_ahead_comes_with_a_caution(period, budget, told):
-    result = assess_budget(simulated_outlook(), period=period, budget=budget)
-    assert any("too low" in notice for notice in result.notices) == told
-
-
 def test_a_total_given_as_the_budget_is_pointed_out():
     result = assess_budget(simulated_outlook(), period="2024Q3", tonnes=500, budget=1e6)
     assert any("not as a total" in notice for notice in result.notices)

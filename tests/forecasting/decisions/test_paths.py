@@ -89,15 +89,21 @@ def test_any_errors_give_a_valid_correlation_matrix(errors):
     assert np.linalg.eigvalsh(correlation).min() > 0
 
 
+@pytest.mark.parametrize("up_over_down", [1, 1.5, 4])
 @pytest.mark.parametrize("outer_over_inner", [1.6, 1.9, 2.3, 3.0])
-def test_a_quarters_range_is_no_wider_than_its_months_however_heavy_their_tails(outer_over_inner):
+def test_a_quarters_range_is_no_wider_than_its_months_however_heavy_their_tails(
+    outer_over_inner, up_over_down
+):
     prices = random_walk(120)
     table = normal_forecasts(prices, [10] * 12)
     inner = table["hi80"] - table["forecast"]
     table["lo95"] = table["forecast"] - outer_over_inner * inner
     table["hi95"] = table["forecast"] + outer_over_inner * inner
+    for end in ("hi80", "hi95"):
+        table[end] += (up_over_down - 1) * (table[end] - table["forecast"])
+    width = (1 + up_over_down) * inner.max()
     for quarter in range(4):
         plan = NEXT_YEAR.iloc[3 * quarter : 3 * quarter + 3]
         ends = ranges(average_prices(table, prices, plan, UNTRANSFORMED))
-        assert 0.8 < (ends["hi80"] - ends["lo80"]) / (2 * inner.max()) <= 1
-        assert 0.8 < (ends["hi95"] - ends["lo95"]) / (2 * outer_over_inner * inner.max()) <= 1
+        assert 0.8 < (ends["hi80"] - ends["lo80"]) / width <= 1
+        assert 0.8 < (ends["hi95"] - ends["lo95"]) / (outer_over_inner * width) <= 1

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import ndtri
 
 import steelcast
-from steelcast.engine.intervals import half_widths
+from steelcast.engine.intervals import half_widths, reaches
 from steelcast.engine.track_record import TrackRecord
 from tests.support.markets import ENDS, priced
 
@@ -63,3 +64,25 @@ def test_they_follow_the_models_own_errors_and_are_wide_without_any():
 def test_errors_far_from_the_typical_size_are_believed(size):
     errors = size * np.random.default_rng(3).normal(size=120)
     assert widths(errors)[0] == pytest.approx(np.quantile(abs(errors), 0.8), rel=0.35)
+
+
+def up_over_down(errors, volatility, transform="log"):
+    """How much further the 80% interval reaches up than down, at one month and at twelve."""
+    outcomes = np.tile(errors[:, None], 24)
+    record = TrackRecord(np.zeros((*outcomes.shape, 1)), outcomes, np.ones_like(outcomes))
+    ends = reaches(record, volatility * np.arange(1, 25) ** 0.66, transform)[[0, 11], :, 0]
+    return -ends[:, 2] / ends[:, 1]
+
+
+def test_a_year_ahead_they_lean_upwards_unless_the_price_has_fallen_as_far_as_it_rose():
+    even = ndtri((np.arange(120) + 0.5) / 120)
+    rising = np.where(even < 0, even / 3, even)
+    assert up_over_down(rising, 0.08) == pytest.approx([1, 1 / 0.6])
+    assert up_over_down(even, 0.08) == pytest.approx([1, 1], abs=0.1)
+    assert up_over_down(rising, 0.08, "none") == pytest.approx([1, 1])
+
+
+def test_a_calm_price_is_given_room_for_a_general_rise():
+    assert up_over_down(ndtri((np.arange(120) + 0.5) / 120), 0.005) == pytest.approx(
+        [1, 2], rel=0.1
+    )
