@@ -4,6 +4,7 @@ Usage: python -m benchmarks.unseen DATA [--held-out] [--cases "36 months" ...]
 """
 
 import argparse
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,6 +91,7 @@ def main() -> None:
         for name, targets in sets.items():
             table = scores(panel, targets, CASES[case])
             table.to_csv(RESULTS / f"{name}, {case}.csv")
+            print(f"Scored {name}, {case}.", file=sys.stderr)
             lines.append({"case": case, "set": name, **summary(table)})
     print_table(pd.DataFrame(lines), "MAPE over the naive forecast's", decimals=3)
 

@@ -30,7 +30,8 @@ _POOLED_HORIZONS = 12
 _RECENCY_HALF_LIFE = 60
 # Fitted weights cut the squared error of n origins by about this over n, through luck alone.
 _LUCK = 20
-_LEAST_TRUST = 0.1
+# Even this costs a little accuracy, but without it the choice of combination would rarely matter.
+_LEAST_TRUST = 0.05
 
 
 def rolling_weights(record: TrackRecord, standing: Floats, learnt: Combination) -> Floats:

@@ -2,7 +2,7 @@
 
 The forecast is the price's underlying level plus a few signals, each times a constant. A short
 history could not teach those constants, so they were learnt once across many prices, by
-`python -m benchmarks.constants`.
+`python -m benchmarks.ablation`.
 """
 
 from dataclasses import dataclass
