@@ -25,16 +25,17 @@ PEERS = {
 def peer_command(peer: str, table: Path, tasks: Sequence[Task], out: Path) -> list[str]:
     """Write the list of jobs beside `out`, and give the command that works through it."""
     jobs = out.with_suffix(".jobs")
-    rows = [(t.target, origin, " ".join(t.drivers)) for t in tasks for origin in t.origins]
-    pd.DataFrame(rows, columns=["target", "origin", "drivers"]).to_csv(jobs, index=False)
+    rows = [(t.target, month, " ".join(t.drivers), t.months) for t in tasks for month in t.origins]
+    pd.DataFrame(rows, columns=["target", "origin", "drivers", "months"]).to_csv(jobs, index=False)
     program, variant = PEERS[peer]
     return [*program, str(table), str(jobs), str(out), variant]
 
 
 def peer_forecasts(peer: str, table: Path, tasks: Sequence[Task]) -> pd.DataFrame:
-    """A forecast table. The result is kept for as long as the data stay the same."""
+    """A forecast table. The result is kept for as long as the data and the tasks stay the same."""
     RESULTS.mkdir(exist_ok=True)
-    out = RESULTS / f"{peer}-{hashlib.sha256(table.read_bytes()).hexdigest()[:8]}.csv"
+    digest = hashlib.sha256(table.read_bytes() + repr(tasks).encode()).hexdigest()
+    out = RESULTS / f"{peer}-{digest[:8]}.csv"
     if not out.exists():
         subprocess.run(peer_command(peer, table, tasks, out), check=True)
     rows = pd.read_csv(out)

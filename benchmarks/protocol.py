@@ -14,6 +14,8 @@ LAST_TUNING_ORIGIN = pd.Period("2017-12", "M")
 class Task:
     target: str
     origins: pd.PeriodIndex
+    months: int = 0
+    """How much of the target's past the Python peers are shown, if not all."""
 
     @property
     def drivers(self) -> list[str]:

@@ -1,11 +1,11 @@
 """Short histories, the wide panel and market prices: the series tuned on, and those held out.
 
-Usage: python -m benchmarks.unseen DATA [--held-out] [--cases "36 months" ...]
+Usage: python -m benchmarks.unseen DATA [--held-out] [--peers] [--cases "36 months" ...]
 """
 
 import argparse
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +24,8 @@ from benchmarks.panels import (
     read_panel,
     trials,
 )
-from benchmarks.protocol import RESULTS
+from benchmarks.peer_forecasts import peer_forecasts
+from benchmarks.protocol import RESULTS, Task
 from steelcast.models.naive import NAIVE
 from steelcast_flows.export.terminal import print_table
 
@@ -39,6 +40,7 @@ class Case:
         return trials(panel, target, SHORT_ORIGINS if self.months else ORIGINS, self.months)
 
 
+PEERS = ("AutoARIMA", "AutoETS", "AutoTheta")
 CASES = {
     **{f"{months} months": Case(months) for months in (12, 18, 24, 36, 60)},
     "36 months of invoices": Case(36, invoices=True),
@@ -70,6 +72,23 @@ def scores(panel: pd.DataFrame, targets: Iterable[str], case: Case) -> pd.DataFr
     return pd.DataFrame(rows).T
 
 
+def peer_scores(panel: pd.DataFrame, targets: Iterable[str], months: int) -> Iterator[dict]:
+    """The peers that need no drivers, on the same short histories."""
+    table = RESULTS / "panel.csv"
+    panel.to_csv(table, index_label="month")
+    origins = {t: [one.origins[0] for one in Case(months).trials(panel, t)] for t in targets}
+    tasks = [Task(target, pd.PeriodIndex(each), months) for target, each in origins.items()]
+    for peer in PEERS:
+        rows = peer_forecasts(peer, table, tasks).dropna(subset="actual")
+        latest = panel.stack().reindex(pd.MultiIndex.from_frame(rows[["origin", "target"]]))
+        errors = pd.DataFrame({"peer": rows["forecast"], "naive": latest.to_numpy()})
+        errors = (errors.div(rows["actual"], axis=0) - 1).abs().groupby(rows["target"]).mean()
+        ratios = errors["peer"] / errors["naive"]
+        inside = 100 * rows["actual"].between(rows["lo80"], rows["hi80"]).mean()
+        mean = np.exp(np.log(ratios).mean())
+        yield {"peer": peer, "ratio": mean, "worst": ratios.max(), "coverage80": inside}
+
+
 def summary(table: pd.DataFrame) -> dict[str, float]:
     means = np.exp(np.log(table[["combined", "equal"]]).mean())
     coverage = table[["coverage80", "coverage95"]].mean()
@@ -80,7 +99,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that docs/accuracy.md describes")
     parser.add_argument("--held-out", action="store_true", help="never tune on what this prints")
-    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--cases", nargs="*", choices=CASES, default=list(CASES))
+    parser.add_argument("--peers", action="store_true", help="score them on 36 months too")
     arguments = parser.parse_args()
     panel = read_panel(arguments.data)
     held_out = {"held-out indexes": HELD_OUT_INDEXES, "held-out markets": HELD_OUT_MARKETS}
@@ -93,7 +113,10 @@ def main() -> None:
             table.to_csv(RESULTS / f"{name}, {case}.csv")
             print(f"Scored {name}, {case}.", file=sys.stderr)
             lines.append({"case": case, "set": name, **summary(table)})
-    print_table(pd.DataFrame(lines), "MAPE over the naive forecast's", decimals=3)
+    if lines:
+        print_table(pd.DataFrame(lines), "MAPE over the naive forecast's", decimals=3)
+    for name, targets in sets.items() if arguments.peers else ():
+        print_table(pd.DataFrame(peer_scores(panel, targets, 36)), f"Peers, {name}", decimals=3)
 
 
 if __name__ == "__main__":

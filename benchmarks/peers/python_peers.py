@@ -52,7 +52,8 @@ def main(table_path: str, jobs_path: str, out: str, name: str) -> None:
     forecast = chronos() if name == "Chronos-2" else statsforecast(name)
     rows = []
     for job in pd.read_csv(jobs_path).itertuples():
-        known = table.loc[: job.origin]
+        known = table.loc[: job.origin].iloc[-job.months :].interpolate()
+        known = known.dropna(subset=job.target)
         ends = pd.DataFrame(forecast(known[job.target], known[job.drivers.split()]), columns=ENDS)
         rows.append(ends.assign(target=job.target, origin=job.origin, horizon=ends.index + 1))
     pd.concat(rows).to_csv(out, index=False)
