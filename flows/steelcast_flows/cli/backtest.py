@@ -42,10 +42,12 @@ def backtest(out: Out = None, report: Report = None, *, asked: "Asked") -> None:
 
 
 def _print_accuracy(evaluation: "Evaluation") -> None:
+    from steelcast.models.naive import OF_THE_DAY
     from steelcast_flows.export.terminal import print_table
 
     print_table(evaluation.by_model, "\nAll horizons (RMSE in price units, the rest in percent)")
     by_horizon = evaluation.by_horizon.set_index(["model", "horizon"])
-    published = by_horizon.loc["combined"].assign(no_change_mape=by_horizon["mape"]["no_change"])
+    naive = by_horizon["mape"].unstack("model").filter(["no_change", *OF_THE_DAY])
+    published = by_horizon.loc["combined"].join(naive.add_suffix("_mape"))
     print_table(published, "\ncombined, by horizon")
     print_table(evaluation.versus, "\ncombined against each model (negative: combined is better)")

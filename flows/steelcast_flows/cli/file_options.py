@@ -80,7 +80,13 @@ def _protect_files(arguments: Mapping[str, Any]) -> None:
     if file is None or not file.is_file():
         return
     for name, path in arguments.items():
-        if name != "file" and isinstance(path, Path) and path.exists() and path.samefile(file):
+        # One file may hold both the prices and their curve.
+        if (
+            name not in ("file", "curve")
+            and isinstance(path, Path)
+            and path.exists()
+            and path.samefile(file)
+        ):
             raise SteelcastError(f"Writing {path} would replace the input. Choose another name.")
 
 

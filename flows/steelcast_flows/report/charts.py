@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from steelcast.decisions.money import Money
 from steelcast.engine.combination import CONSTANT, PUBLISHED
+from steelcast.models.naive import CURVE, LATEST_QUOTE
 from steelcast.outlook import Outlook
 from steelcast_flows.report.context import context_for
 from steelcast_flows.report.drawing import (
@@ -68,6 +69,7 @@ def _fan(view: View) -> Callable[[Axes], None]:
         if len(before := view.previous):
             line = (at(before.index), before["forecast"], "--" if len(before) > 1 else "x")
             axes.plot(*line, color=_ORANGE, linewidth=1.3, zorder=5, label="Previous forecast")
+        _head_start(axes, view)
         for depth, (level, colour, label) in enumerate(_BANDS):
             low, high = ([view.latest, *forecast[side + level]] for side in ("lo", "hi"))
             axes.fill_between(
@@ -76,6 +78,18 @@ def _fan(view: View) -> Callable[[Axes], None]:
         _price_axes(axes, view)
 
     return draw
+
+
+def _head_start(axes: Axes, view: View) -> None:
+    """The latest quote where its day falls between the months' middles, and the curve."""
+    if len(view.of_model(LATEST_QUOTE)):
+        day = view.head_start.latest_day if view.head_start else None
+        month = pd.Period(day, "M") if day else view.origin + 1
+        place = month.ordinal + (day.day / month.days_in_month - 0.5 if day else 0)
+        label = "Latest quote" if view.quoted_on else "Latest prices"
+        axes.plot(place, view.start, "D", color=INK, markersize=5, zorder=6, label=label)
+    if len(curve := view.of_model(CURVE)):
+        axes.plot(at(curve.index), curve, ":", color=COLOURS[2], lw=2, zorder=5, label="Curve")
 
 
 def past_forecasts(view: View, rows: pd.DataFrame, name: str) -> Chart:
@@ -132,7 +146,10 @@ def error_by_horizon(scores: pd.DataFrame, benchmark: str) -> Chart:
     """`scores` is `accuracy` by model and horizon."""
 
     def draw(axes: Axes) -> None:
-        for model, style, colour in ((PUBLISHED, "o-", _BLUE), (benchmark, "s--", _ORANGE)):
+        lines = [(PUBLISHED, "o-", _BLUE), (benchmark, "s--", _ORANGE)]
+        others = [(LATEST_QUOTE, "D-.", GREY), (CURVE, "^:", COLOURS[2])]
+        lines += [one for one in others if one[0] in set(scores["model"]) - {benchmark}]
+        for model, style, colour in lines:
             rows = scores[scores["model"] == model]
             line = (rows["horizon"], rows["mape"], style)
             axes.plot(*line, color=colour, markersize=4, label=model_name(model))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from steelcast.engine.combination import PUBLISHED
 from steelcast_flows.report.view import View
-from steelcast_flows.report.wording import month_name, months_ahead, percent, percent_change, priced
+from steelcast_flows.report.wording import month_name, months_ahead, percent, percent_change
 
 # Moves below these many percent are not worth a mention.
 _FLAT = 1.0
@@ -24,8 +24,8 @@ class Answer:
 
 def direction(view: View) -> str:
     last, month = view.forecast.iloc[-1], month_name(view.forecast.index[-1])
-    change = percent_change(last["forecast"], view.latest)
-    start = f"{priced(view.price(view.latest), view.unit)} in {month_name(view.origin)}"
+    change = percent_change(last["forecast"], view.start)
+    start = view.start_in_words(view.unit)
     end = f"{view.price(last['forecast'])} in {month}"
     if math.isnan(change):
         return f"The price is forecast to go from {start} to {end}."
@@ -34,7 +34,7 @@ def direction(view: View) -> str:
     verb, opposite = ("rise", "lower") if change > 0 else ("fall", "higher")
     sentence = f"The price is forecast to {verb} {percent(abs(change))}, from {start} to {end}."
     sentence += _detour(view)
-    if last["lo80"] < view.latest < last["hi80"]:
+    if last["lo80"] < view.start < last["hi80"]:
         sentence += f" A {opposite} price is also within the likely range."
     return sentence
 
@@ -42,9 +42,9 @@ def direction(view: View) -> str:
 def _detour(view: View) -> str:
     """A dip or a peak that the two ends of the forecast would hide."""
     path = view.forecast["forecast"]
-    beyond = path - path.clip(*sorted((view.latest, path.iloc[-1])))
+    beyond = path - path.clip(*sorted((view.start, path.iloc[-1])))
     furthest = int(beyond.abs().argmax())
-    if 100 * abs(beyond.iloc[furthest]) < _DETOUR * view.latest:
+    if 100 * abs(beyond.iloc[furthest]) < _DETOUR * view.start:
         return ""
     verb = "peaks at" if beyond.iloc[furthest] > 0 else "dips to"
     price, month = view.price(path.iloc[furthest]), month_name(path.index[furthest])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from steelcast.models.naive import LATEST_QUOTE
 from steelcast_flows.report import headline
 from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.html import render, save
@@ -54,11 +55,11 @@ def summarize_table(
         link=link,
         label=context.label,
         unit=view.unit,
-        latest=view.price(view.latest),
-        origin=month_name(origin),
+        latest=view.price(view.start),
+        origin="latest price" if len(view.of_model(LATEST_QUOTE)) else month_name(origin),
         forecast=view.price(last["forecast"]),
         month=month_name(view.forecast.index[-1]),
-        change=percent(percent_change(last["forecast"], view.latest), signed=True),
+        change=percent(percent_change(last["forecast"], view.start), signed=True),
         likely=view.span(last["lo80"], last["hi80"]),
         revised=percent(headline.revised_by(view), signed=True),
         verdict=verdict,

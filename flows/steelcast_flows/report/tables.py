@@ -74,7 +74,7 @@ def sources(view: View, outlook: Outlook) -> pd.DataFrame:
 
 
 def _with_ranges(view: View, rows: pd.DataFrame) -> pd.DataFrame:
-    changes = [percent_change(price, view.latest) for price in rows["forecast"]]
+    changes = [percent_change(price, view.start) for price in rows["forecast"]]
     columns = {
         "Forecast": [view.price(price) for price in rows["forecast"]],
         "Change": [percent(change, signed=True) for change in changes],
@@ -88,7 +88,11 @@ def _parts(view: View, parts: pd.DataFrame) -> pd.DataFrame:
     """Parts by month, at a few horizons, above the change that they add up to."""
     horizon = parts.shape[1]
     shown = [*(months for months in (3, 6 if horizon <= 12 else 12) if months < horizon), horizon]
-    change = (view.forecast["forecast"] - view.latest).to_frame("Forecast change").T
+    # The headline may measure from the latest quote, but these parts hold the move up to it too.
+    name = (
+        "Forecast change" if view.start == view.latest else f"Change from {month_name(view.origin)}"
+    )
+    change = (view.forecast["forecast"] - view.latest).to_frame(name).T
     table = pd.concat([view.factor * parts, change]).iloc[:, [months - 1 for months in shown]]
     cells = table.map(number, decimals=decimals_for(view.latest / 10), signed=True)
     return cells.set_axis([f"In {months_ahead(months)}" for months in shown], axis="columns")

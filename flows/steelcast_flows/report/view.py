@@ -4,16 +4,19 @@ Pages and workbooks take prices and free text only from here, so that an indexed
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from typing import Self
 
 import pandas as pd
 
+from steelcast.data.head_start import HeadStart
 from steelcast.decisions.money import Money, in_money
 from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.skill import Skill
 from steelcast.evaluation.summary import Evaluation
+from steelcast.models.naive import LATEST_QUOTE
 from steelcast.outlook import Outlook
 from steelcast_flows.report import wording
 from steelcast_flows.report.context import ReportContext
@@ -32,6 +35,7 @@ class View:
     context: ReportContext
     evaluation: Evaluation
     """Of the backtest on today's base, before it is multiplied by `factor`."""
+    head_start: HeadStart | None = None
 
     @classmethod
     def of(cls, table: pd.DataFrame, prices: pd.Series, context: ReportContext) -> Self:
@@ -62,7 +66,8 @@ class View:
     @classmethod
     def of_outlook(cls, outlook: Outlook, context: ReportContext) -> Self:
         base_factor = outlook.history.base_factor
-        return cls.of_backtest(outlook.evaluation, outlook.prices, context, base_factor)
+        view = cls.of_backtest(outlook.evaluation, outlook.prices, context, base_factor)
+        return replace(view, head_start=outlook.snapshot.head_start)
 
     @property
     def title(self) -> str:
@@ -76,6 +81,33 @@ class View:
     @property
     def latest(self) -> float:
         return float(self.prices.iloc[-1])
+
+    @property
+    def quoted_on(self) -> date | None:
+        """The day of the market's quote that the forecast starts from."""
+        known = self.head_start
+        market = known and known.quotes and known.quotes.scatter is None
+        return known.latest_day if known and market and len(self.of_model(LATEST_QUOTE)) else None
+
+    @property
+    def start(self) -> float:
+        """The price that changes are measured from: the latest quote, or else the last month's."""
+        if self.quoted_on and self.head_start and self.head_start.latest is not None:
+            return self.factor * self.head_start.latest
+        path = self.of_model(LATEST_QUOTE)
+        return float(path.iloc[-1]) if len(path) else self.latest
+
+    def start_in_words(self, unit: str = "") -> str:
+        price = wording.priced(self.price(self.start), unit)
+        if day := self.quoted_on:
+            return f"{price} on {wording.day_name(day)}"
+        if len(self.of_model(LATEST_QUOTE)):
+            return f"{price} at the latest prices"
+        return f"{price} in {wording.month_name(self.origin)}"
+
+    def of_model(self, model: str) -> "pd.Series[float]":
+        """A model's forecast from the last known month, by month. Empty if it made none."""
+        return self.every_model[self.every_model["model"] == model].set_index("month")["forecast"]
 
     @cached_property
     def every_model(self) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.accuracy import accuracy
+from steelcast.models.naive import OF_THE_DAY
 from steelcast_flows.alerts.messages import summary
 from steelcast_flows.store.ledger import Entry
 from steelcast_flows.workspace.due import next_due
@@ -28,7 +29,8 @@ class Status:
     targets: pd.DataFrame
     """`target, forecasts, origin, issued, next_origin, expected, state`."""
     live: pd.DataFrame
-    """`target, origins, n, mape, mape_no_change, coverage80, coverage95`, in percent."""
+    """`target, origins, n, mape, mape_no_change, coverage80, coverage95`, in percent. With
+    daily prices or a curve, also `mape_latest_quote` and `mape_curve`."""
     ledger: pd.DataFrame
     overdue: Sequence[str]
     alerts: Sequence[Notice]
@@ -100,6 +102,11 @@ def _scores(table: pd.DataFrame) -> Iterable[dict[str, object]]:
             "n": scores.at[PUBLISHED, "n"],
             "mape": scores.at[PUBLISHED, "mape"],
             "mape_no_change": scores.at["no_change", "mape"],
+            **{
+                f"mape_{name}": scores.at[name, "mape"]
+                for name in OF_THE_DAY
+                if name in scores.index
+            },
             "coverage80": scores.at[PUBLISHED, "coverage80"],
             "coverage95": scores.at[PUBLISHED, "coverage95"],
         }

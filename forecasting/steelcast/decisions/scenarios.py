@@ -14,6 +14,7 @@ from steelcast.decisions.exchange import Multiples, usual_paths
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money, in_money
 from steelcast.engine.combination import CONSTANT, PUBLISHED
 from steelcast.fitted import FittedForecast
+from steelcast.models.naive import OF_THE_DAY
 from steelcast.sample import Sample, moved, to_model_scale
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold, resolve
@@ -127,7 +128,7 @@ def _past(outlook: FittedForecast, driver: str) -> Floats:
 
 def _ignoring_weight(outlook: FittedForecast, driver: str) -> float:
     # Sizes, since unconstrained weights may be negative.
-    weights = outlook.weights.drop(columns=CONSTANT, errors="ignore").abs().mean()
+    weights = outlook.weights.drop(columns=[CONSTANT, *OF_THE_DAY], errors="ignore").abs().mean()
     return float(weights.drop(list(outlook.followers[driver])).sum() / weights.sum())
 
 

@@ -195,8 +195,9 @@ class HeadStarts:
         past = _Past(*(term[scored] for term in (surprises, gaps / unit, made, onward / unit)))
         start = self.starts[row] = self.starts[row].weighed(past)
         self.scales[row] = self._terms[-1, row]
-        if start.heard:
-            self.scales[row, 0] *= _first_month_factor(surprises[scored[:, 0], 0])
+        if start.heard or start.curve:
+            missed = surprises - (start.curve_weight * gaps + start.share * onward) / unit
+            self.scales[row, 0] *= _first_month_factor(missed[scored[:, 0], 0])
         self.changes[row] = np.column_stack(
             [
                 *map(start.member, self.members, monthly.T),

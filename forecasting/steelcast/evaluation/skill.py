@@ -4,7 +4,7 @@ Every comparison of backtests is the one test in `Errors.test`, judged by the on
 """
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from steelcast.evaluation.comparison import (
     holm,
     wilcoxon,
 )
-from steelcast.models.naive import NAIVE
+from steelcast.models.naive import CURVE, LATEST_QUOTE, NAIVE, OF_THE_DAY
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
 
@@ -30,6 +30,7 @@ Verdict = Literal["identical", "too early", "better", "worse", "no clear differe
 FEWEST_ORIGINS = 24
 _SMALLER = 0.995  # A gain that rounds to 0% is not claimed.
 _IN_WORDS = dict(zip(NAIVE, ("assuming no change", "extending the average trend"), strict=True))
+_IN_WORDS |= {LATEST_QUOTE: "that day's price", CURVE: "that day's curve"}
 
 
 class HeadToHead(NamedTuple):
@@ -108,20 +109,22 @@ class Skill:
 
 
 def skill(table: pd.DataFrame, model: str = PUBLISHED) -> Skill:
-    """Judge one target's forecast table. Inflation is not skill, so drift is a benchmark too."""
+    """Judge one target's forecast table. The benchmark is the best naive forecast of the day:
+    no change, drift (inflation is not skill), and the latest quote or the curve where given."""
     model = resolve(model, table["model"].unique(), "model") if len(table) else model
     if table["actual"].notna().any() and (absent := set(NAIVE) - set(table["model"].unique())):
         raise SteelcastError(
             f"Skill is judged against the naive forecasts, and the rows of "
             f"{' and '.join(sorted(absent))} are missing. Give the whole backtest."
         )
-    rivals = table[table["model"].isin([model, *NAIVE])]
-    errors = Errors(rivals)
+    errors = Errors(table[table["model"].isin([model, *NAIVE, *OF_THE_DAY])])
+    naive = [*NAIVE, *_fill_rivals_of_the_day(errors.by_model, model)]
+    errors.by_model = errors.by_model.filter({model, *naive})
     shared = errors.by_model.notna().all(axis="columns").to_numpy()
     if not shared.any():
         sentence = "It is too early to tell how good the forecast is: no outcome is known yet."
         return Skill(NAIVE[0], np.nan, np.nan, 0, "too early", sentence)
-    benchmark = str(errors.by_model.loc[shared, list(NAIVE)].mean().idxmin())
+    benchmark = str(errors.by_model.loc[shared, naive].mean().idxmin())
     ratio, test, _ = errors.test(model, benchmark)
     latest_outcome = (errors.origins + errors.horizons)[shared].max()
     ends = np.unique(errors.origins[shared]) + table["horizon"].max()
@@ -130,6 +133,15 @@ def skill(table: pd.DataFrame, model: str = PUBLISHED) -> Skill:
     judged = verdict(ratio, test.hln, np.nan if slight else test.hln_p, origins)
     sentence = _sentence(judged, ratio, origins, _IN_WORDS[benchmark])
     return Skill(benchmark, ratio, test.hln_p, origins, judged, sentence)
+
+
+def _fill_rivals_of_the_day(errors: pd.DataFrame, model: str) -> list[str]:
+    """Those that have a record. On a day without one, its user had the next best thing."""
+    scored = [name for name in OF_THE_DAY if name in errors and errors[name].notna().any()]
+    scored = [name for name in scored if name != model]
+    for fallback, name in pairwise([NAIVE[0], *scored]):
+        errors[name] = errors[name].fillna(errors[fallback])
+    return scored
 
 
 def _sentence(judged: Verdict, ratio: float, origins: int, naive: str) -> str:

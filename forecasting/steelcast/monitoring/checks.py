@@ -114,8 +114,11 @@ def coverage(scored: pd.DataFrame) -> Signal:
     return Signal("coverage", alarm, calm, describe)
 
 
-def losing(scored: pd.DataFrame) -> Signal:
-    """A paired t statistic on two years of absolute percentage errors, ours less no change's."""
+def losing(scored: pd.DataFrame, *, of_the_day: bool = False) -> Signal:
+    """A paired t statistic on two years of absolute percentage errors, ours less no change's.
+
+    With `of_the_day`, that column holds what the day's latest quote or curve said.
+    """
     scored = scored[scored["no_change"].notna() & (scored["actual"] != 0)]
     losses = (scored[["forecast", "no_change"]].div(scored["actual"], axis="index") - 1).abs()
     means = losses.rolling(LOSING_MONTHS, min_periods=YEAR).mean()
@@ -126,8 +129,11 @@ def losing(scored: pd.DataFrame) -> Signal:
     def describe(month: pd.Period) -> Notice:
         return Notice(
             "losing",
-            "The last {count} forecasts to {last} missed by {ours:.1%} on average; assuming no "
-            "change missed by {naive:.1%}.",
+            "The last {count} forecasts to {last} missed by {ours:.1%} on average; that day's "
+            "latest price missed by {naive:.1%}."
+            if of_the_day
+            else "The last {count} forecasts to {last} missed by {ours:.1%} on average; assuming "
+            "no change missed by {naive:.1%}.",
             count=int(gap.count().at[month]),
             last=month,
             ours=ours.at[month],

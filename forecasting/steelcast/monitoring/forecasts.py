@@ -6,6 +6,7 @@ import pandas as pd
 
 from steelcast.engine.combination import CONSTANT, PUBLISHED
 from steelcast.engine.refitting import TOO_SHORT
+from steelcast.models.naive import LATEST_QUOTE, NoChange
 from steelcast.monitoring.checks import NEEDS, YEAR, Signal, quiet
 from steelcast.monitoring.replay import signals, spells
 from steelcast_schemas.alerts import Finding, Kind
@@ -44,6 +45,9 @@ def weights_by_origin(weights: pd.DataFrame) -> pd.DataFrame:
 def weight_jump(weights: pd.DataFrame) -> Signal:
     """The share of the weight that changed hands in a month: half the absolute changes' sum."""
     now = weights_by_origin(weights)
+    if LATEST_QUOTE in now and NoChange.name in now:
+        # The one stands in for the other in every month that has a purchase by its day.
+        now[LATEST_QUOTE] += now.pop(NoChange.name)
     # Weight is bound to move in a history's first year, and when a member first takes part.
     settling = now.index.isin([*now.index[:YEAR], *weights.groupby("member")["origin"].min()])
     change = now.diff().fillna(0).mul(~settling, axis="index")

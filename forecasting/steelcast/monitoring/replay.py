@@ -12,6 +12,7 @@ from steelcast.evaluation.tables import (
     held_as_settled,
     require_distinct,
 )
+from steelcast.models.naive import OF_THE_DAY
 from steelcast.monitoring import checks
 from steelcast.monitoring.checks import Signal
 from steelcast_schemas.errors import SteelcastError
@@ -85,8 +86,12 @@ def signals(table: pd.DataFrame, model: str) -> Iterator[Signal]:
     else:
         scored = scored[["forecast", "actual"]]
     yield checks.bias(scored)
-    naive = nearest.loc[nearest["model"] == "no_change", "forecast"]
-    yield checks.losing(scored.assign(no_change=naive.reindex(scored.index)))
+    # For the nearest month, the freshest price is the forecast to beat.
+    rivals = nearest.pivot(columns="model", values="forecast")
+    rivals = rivals.reindex(index=scored.index, columns=[*OF_THE_DAY, "no_change"])
+    naive = rivals.bfill(axis="columns").iloc[:, 0]
+    of_the_day = bool(rivals[list(OF_THE_DAY)].notna().any(axis=None))
+    yield checks.losing(scored.assign(no_change=naive), of_the_day=of_the_day)
 
 
 def spells(signal: Signal) -> list[Spell]:

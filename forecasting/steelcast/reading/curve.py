@@ -13,6 +13,7 @@ import numpy as np
 
 from steelcast.arrays import Floats, Ints
 from steelcast.reading import words
+from steelcast.reading.averaging import dated_within_months
 from steelcast.reading.date_order import read_dates
 from steelcast.reading.dates import A_DAY, A_YEAR, Dates, Days, is_date, part_of_year
 from steelcast.reading.headers import find_column, listed
@@ -127,7 +128,7 @@ def _dates(table: Table, position: int, options: ReadOptions) -> Dates | None:
     named = words.mentions(name, words.CALENDAR | _DELIVERY) and all(
         re.fullmatch(r"20\d{4}(\d\d)?", text_of(cell)) for cell in first
     )
-    if not len(first) or not (named or 2 * sum(is_date(_plain(c)) for c in first) > len(first)):
+    if not len(first) or not (named or 2 * sum(is_date(_plain(c)) for c in first) >= len(first)):
         return None
     plain = np.array([_plain(cell) for cell in cells], dtype=object)
     return read_dates(plain, options.date_order, table.body.place)
@@ -153,7 +154,7 @@ def _months(names: Cells, options: ReadOptions) -> Dates:
 
 def _months_ahead(names: Cells) -> Floats:
     """0 for the running month, or NaN. That is M01, unless there is an M0; M+1 and 1M follow it."""
-    found = [_TENOR.fullmatch(text_of(name)) for name in names]
+    found = [_TENOR.fullmatch("M+0" if name == "M" else text_of(name)) for name in names]
     numbers = np.array([float(one[2] or one[3]) if one else np.nan for one in found])
     counts_from_one = [bool(one and not one[1] and not one[4]) for one in found]
     return np.asarray(numbers - np.array(counts_from_one) * (0 not in numbers))
@@ -178,6 +179,8 @@ def _deliveries(
     monthly = [n for n, dates in dated.items() if (dates.spans[dates.known] != A_DAY).all()]
     position = max(monthly or dated, key=latest.__getitem__)
     delivery = dated.pop(position)
+    if not dated and dated_within_months(delivery.take(delivery.known)):
+        raise SteelcastError(_NO_CURVE)
     for other in [n for n in dated if words.mentions(table.name(n), _DELIVERY - {"month"})]:
         del dated[other]
     return delivery, np.full(len(cells), np.nan)
