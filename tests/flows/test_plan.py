@@ -90,9 +90,10 @@ def test_the_runs_forecasts_are_reused_until_the_settings_change(desk, monkeypat
     assert desk.workspace.plan().total != result.total
 
 
-def test_a_plan_may_end_after_the_workspaces_horizon(desk):
-    result = desk.workspace.plan(period="2025", lines={"a": {"target": "steel", "tonnes": 2}})
+def test_a_plan_may_end_after_the_workspaces_horizon_without_a_refit(desk, monkeypatch):
     budget = desk.workspace.outlook("steel").budget("2025", tonnes=2)
+    monkeypatch.setattr(FittedForecast, "of", None)
+    result = desk.workspace.plan(period="2025", lines={"a": {"target": "steel", "tonnes": 2}})
     assert result.enough == pytest.approx(budget.summary["cost_hi80"][0])
 
 

@@ -60,6 +60,8 @@ class Backtest:
     """For a price in a local currency, the two forecasts whose product `table` is."""
     start: Start | None = None
     """How the last origin's quotes and curve moved its forecasts."""
+    beyond: pd.DataFrame | None = None
+    """The published rows after the horizon, which spare a longer plan a second walk."""
 
 
 def run_backtest(
@@ -96,7 +98,7 @@ def run_backtest(
         return result
     table, currency = in_local_currency(result.table, history, history.exchange, settings)
     notices = (*result.notices, *currency.notices)
-    return replace(result, table=table, notices=notices, currency=currency)
+    return replace(result, table=table, notices=notices, currency=currency, beyond=None)
 
 
 def check_history(history: History, settings: ModelSettings) -> None:
@@ -258,13 +260,16 @@ class _Walk:
             *Steps.of(sample).notices,
             *head_start_notices(known, start),
         )
+        table = self._forecast_table()
+        wanted = table["horizon"] <= self.settings.horizon
         return Backtest(
-            self._forecast_table(),
+            table[wanted].reset_index(drop=True),
             self._weight_table(),
             failures,
             (*map(Notice.of, (*self.history.notices, *notices)), *_failure_notices(failures)),
             fitted,
             start=start,
+            beyond=table[~wanted & (table["model"] == PUBLISHED)],
         )
 
     @property
@@ -272,9 +277,9 @@ class _Walk:
         return [*self.members, *(OF_THE_DAY if self.stage else ())]
 
     def _forecast_table(self) -> pd.DataFrame:
-        horizon, origins = self.settings.horizon, np.array(list(self.published))
+        horizon, origins = len(HORIZONS), np.array(list(self.published))
         # (origin, end, horizon, model) to (end, origin, model, horizon)
-        ends = np.array(list(self.published.values()))[:, :, :horizon].transpose(1, 0, 3, 2)
+        ends = np.array(list(self.published.values())).transpose(1, 0, 3, 2)
         actual = np.array([self.history.outcomes(month, horizon) for month in as_months(origins)])
         origin, model, step = np.nonzero(~np.isnan(ends[0]))
         names = ("forecast", "lo80", "hi80", "lo95", "hi95")

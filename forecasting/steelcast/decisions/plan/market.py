@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import pickle
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -55,7 +56,7 @@ class Market:
         return cls(
             forecast.target,
             forecast.prices,
-            _published(forecast.backtest.table),
+            pd.concat([_published(forecast.backtest.table), forecast.backtest.beyond]),
             forecast.settings,
             forecast.notices,
             forecast.evaluation.skill.sentence,
@@ -101,7 +102,8 @@ def _published(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _key(history: History, settings: ModelSettings) -> str:
-    data = history.snapshot(history.origins[-1]).fingerprint
+    snapshot = history.snapshot(history.origins[-1])
+    data = snapshot.whole_fingerprint, pickle.dumps(snapshot.head_start)
     parts = "market", code_version(), settings.model_dump_json(), data, history.exchange
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
