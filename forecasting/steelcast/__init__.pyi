@@ -17,6 +17,7 @@ from .decisions.plan.result import PlanResult as PlanResult
 from .decisions.scenarios import ScenarioResult as ScenarioResult
 from .evaluation.api import accuracy as accuracy
 from .evaluation.api import skill as skill
+from .evaluation.api import versus_others as versus_others
 from .evaluation.model_confidence import confidence_set as confidence_set
 from .evaluation.pairwise import compare as compare
 from .evaluation.skill import Skill as Skill

@@ -14,13 +14,14 @@ import pandas as pd
 from steelcast.data.history import History
 from steelcast.data.monthly_table import parse_month
 from steelcast.decisions.averages import BudgetResult
+from steelcast.decisions.knowing import Scenario
 from steelcast.decisions.money import UNCONVERTED, Money
 from steelcast.decisions.periods import Tonnes, horizon_for
 from steelcast.decisions.plan.costing import Actuals, cost_plan
 from steelcast.decisions.plan.market import Market
 from steelcast.decisions.plan.result import PlanResult
 from steelcast.decisions.plan.terms import parse_plan, plan_months
-from steelcast.decisions.scenarios import ScenarioResult, Scenarios
+from steelcast.decisions.scenarios import ScenarioResult
 from steelcast.engine.backtesting import Progress
 from steelcast.experiments import Experiment, run_experiment
 from steelcast.outlook import Outlook
@@ -88,13 +89,14 @@ def budget(
     budget: float | None = None,
     money: Money = UNCONVERTED,
     contract: Terms | None = None,
+    scenario: Scenario | None = None,
     **keywords: Unpack[Keywords],
 ) -> BudgetResult:
     """`fit`, then `Outlook.budget`."""
     subject = _subject(table, target, drivers, keywords)
     horizon = horizon_for(period, tonnes, subject.history.origins[-1], subject.settings.horizon)
     result = subject.outlook(horizon).budget(
-        period, tonnes=tonnes, budget=budget, money=money, contract=contract
+        period, tonnes=tonnes, budget=budget, money=money, contract=contract, scenario=scenario
     )
     _warn(result.notices)
     return result
@@ -134,7 +136,7 @@ def scenario(
     target: str | None = None,
     drivers: Drivers = None,
     *,
-    scenarios: Scenarios,
+    scenarios: Mapping[str, Scenario],
     money: Money = UNCONVERTED,
     **keywords: Unpack[Keywords],
 ) -> ScenarioResult:

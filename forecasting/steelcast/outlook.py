@@ -1,6 +1,8 @@
 """The fitted forecast as users meet it: to look at, and to ask questions of."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from html import escape
 
 import pandas as pd
@@ -8,18 +10,22 @@ import pandas as pd
 from steelcast.data.history import History
 from steelcast.decisions.averages import BudgetResult, assess_budget
 from steelcast.decisions.following import Follows, borrowed_record, what_it_follows
+from steelcast.decisions.knowing import Known, Scenario, departures
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money
 from steelcast.decisions.periods import Tonnes, horizon_for
 from steelcast.decisions.plan.market import Market
-from steelcast.decisions.scenarios import ScenarioResult, Scenarios, run_scenarios
+from steelcast.decisions.scenarios import ScenarioResult
 from steelcast.engine.backtesting import Progress
 from steelcast.engine.combination import PUBLISHED
 from steelcast.engine.refitting import Cache
+from steelcast.evaluation.beside import beside_published
 from steelcast.evaluation.skill import Skill
 from steelcast.fitted import EVIDENCE_MONTHS, FittedForecast
 from steelcast.labels import Labels
 from steelcast.models.borrowed import Borrowed
 from steelcast_schemas.digest import Digest
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.knowledge import ASSUMED, BLENDED
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.notices import Notice, by_severity
 from steelcast_schemas.plan import Contract, Terms
@@ -36,9 +42,22 @@ class Outlook(FittedForecast):
     """
 
     history: History
+    known: Known
     labels: Labels = field(default_factory=Labels)
     cache: Cache | None = None
     """Past fits, from which a longer horizon is made quickly."""
+
+    @cached_property
+    def forecast(self) -> pd.DataFrame:
+        """Every model's rows, then the user's: `other:NAME`, `blended` and `assumed`."""
+        table = self.backtest.table
+        rows = table[table["origin"] == self.origin], self.known.rows_from(self.origin)
+        return pd.concat(rows, ignore_index=True)
+
+    @cached_property
+    def others(self) -> pd.DataFrame:
+        """How other people's forecasts fared in the backtest, beside ours on the same rows."""
+        return beside_published(pd.concat([self.backtest.table, self.known.table]))
 
     @property
     def skill(self) -> Skill:
@@ -67,6 +86,7 @@ class Outlook(FittedForecast):
         budget: float | None = None,
         money: Money = UNCONVERTED,
         contract: Terms | None = None,
+        scenario: Scenario | None = None,
     ) -> BudgetResult:
         """The range of a period's average price, and the chance that it exceeds `budget`.
 
@@ -74,34 +94,62 @@ class Outlook(FittedForecast):
         `next-year`, and may end beyond the fitted horizon. `tonnes` is one amount for every month,
         an amount for each, or a series indexed by date, which then sets the default period.
         `contract` has the keys of a plan's, such as `{"reset": "quarter", "average": 3}`.
+        The outlook's assumptions count, and on top of them any `scenario`, as `under` takes it.
         """
         self.labels.unit_in(money)
         outlook = self._reaching(horizon_for(period, tonnes, self.origin, self.settings.horizon))
         terms = contract if isinstance(contract, Contract) else Contract.parse(contract or {})
-        return assess_budget(
-            outlook, period=period, tonnes=tonnes, budget=budget, money=money, contract=terms
+        used = outlook.under(scenario, money=money)
+        result = assess_budget(
+            used, period=period, tonnes=tonnes, budget=budget, money=money, contract=terms
         )
+        if told := " ".join(departures(used.notices)):
+            tables = (table.assign(assumptions=told) for table in (result.summary, result.months))
+            return replace(result, summary=next(tables), months=next(tables))
+        return result
 
     def market(self, last: pd.Period) -> Market:
         """What a purchasing plan that ends in the month `last` needs of this forecast."""
         outlook = self._reaching(max(self.settings.horizon, last.ordinal - self.origin.ordinal))
-        return replace(Market.of(outlook), unit=self.labels.unit, is_index=self.labels.is_index)
+        market = Market.of(outlook.under())
+        if departures(market.notices):  # The price is no longer just dollars times the rate.
+            market = replace(market, dollars=None)
+        return replace(market, unit=self.labels.unit, is_index=self.labels.is_index)
 
-    def scenario(self, scenarios: Scenarios, *, money: Money = UNCONVERTED) -> ScenarioResult:
+    def under(
+        self, scenario: Scenario | None = None, *, money: Money = UNCONVERTED
+    ) -> FittedForecast:
+        """The forecast in use: its `combined` rows have the blend, assumptions and `scenario`.
+
+        That is one scenario's changes, or those under a name. Its amounts are in `money`.
+        """
+        name = "what if"
+        if isinstance(scenario, Mapping) and any(isinstance(v, Mapping) for v in scenario.values()):
+            if len(scenario) > 1:
+                raise SteelcastError("A budget takes one scenario. Ask about each in turn.")
+            ((name, scenario),) = scenario.items()
+        return self.known.under(self, scenario, name, money)
+
+    def scenario(
+        self, scenarios: Mapping[str, Scenario], *, money: Money = UNCONVERTED
+    ) -> ScenarioResult:
         """Forecast under named scenarios, beside the baseline.
 
         A scenario maps drivers to a move from their last value, such as `"+20% over 6"`, or to a
-        series of future values indexed by date.
+        series of future values indexed by date. It maps the target to one or more assumptions,
+        such as `"+25% from 2027-03"` or `"2027-01 = 980"`, whose amounts are in `money`.
         """
         self.labels.unit_in(money)
-        return run_scenarios(self, scenarios, money=money)
+        return self.known.scenarios(self, scenarios, money)
 
     def _reaching(self, horizon: int) -> "Outlook":
         if horizon == self.settings.horizon:
             return self
         settings = self.settings.model_copy(update={"horizon": horizon})
         longer = make_outlook(self.history, settings, self.cache)
-        return replace(longer, notices=self.notices, labels=self.labels)
+        kept = (notice for notice in self.notices if notice not in self.known.notices)
+        notices = tuple(by_severity((*kept, *longer.known.notices)))
+        return replace(longer, notices=notices, labels=self.labels)
 
     def __repr__(self) -> str:
         heading, warnings, table, remarks = self._summary()
@@ -121,7 +169,12 @@ class Outlook(FittedForecast):
         rows = self.forecast[self.forecast["model"] == PUBLISHED]
         rows = rows[rows["horizon"].isin([*_HORIZONS_SHOWN, self.settings.horizon])]
         small = rows["forecast"].abs().max() < 100
-        shown = rows[FORECAST_COLUMNS].map(("{:#.4g}" if small else "{:,.1f}").format)
+        figure = "{:#.4g}" if small else "{:,.1f}"
+        shown = rows[FORECAST_COLUMNS].map(figure.format)
+        for model in (BLENDED, ASSUMED):
+            own = self.forecast[self.forecast["model"] == model].set_index("horizon")["forecast"]
+            if len(own):
+                shown[model] = rows["horizon"].map(own).map(figure.format)
         weights = self.weights.mean().sort_values(ascending=False, kind="stable")
         shares = ", ".join(f"{member} {weight:.0%}" for member, weight in weights.items())
         digest = Digest.of(self.notices)
@@ -145,7 +198,9 @@ def make_outlook(
     progress: Progress | None = None,
     evidence_months: int = EVIDENCE_MONTHS,
 ) -> Outlook:
+    cache = {} if cache is None and history.knowledge.blend else cache
     fitted = FittedForecast.of(history, settings, cache, progress, evidence_months)
     parts = {part.name: getattr(fitted, part.name) for part in fields(fitted)}
-    parts["notices"] = tuple(by_severity(fitted.notices))
-    return Outlook(**parts, history=history)
+    known = Known.of(fitted, history, cache)
+    parts["notices"] = tuple(by_severity((*known.notices, *fitted.notices)))
+    return Outlook(**parts, history=history, known=known)

@@ -11,6 +11,7 @@ from steelcast.decisions.periods import by_month
 from steelcast.models.member import Member
 from steelcast.reading.curve import CurveFile
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.knowledge import Assumption, parse_assumptions
 from steelcast_schemas.model import Combination, ModelSettings, Transform
 from steelcast_schemas.names import as_names, suggest
 from steelcast_schemas.notices import Notice, Option
@@ -61,6 +62,12 @@ class Keywords(DataKeywords, total=False):
     """Futures or forward prices: a table, or a `steelcast_flows.PriceFile`."""
     curve_column: str
     """The curve's column of prices, if it has several."""
+    assume: str | Sequence[str]
+    """Steps on the price and agreed months, such as "+25% from 2027-03" or "2027-01 = 980"."""
+    others: object
+    """Other people's forecasts: a table or a `PriceFile`."""
+    blend: bool
+    """Whether to blend those in, each as far as its record warrants."""
     horizon: int
     members: str | Member | Sequence[str | Member] | None
     parameters: Mapping[str, Mapping[str, object]]
@@ -98,6 +105,9 @@ class Request:
     reading: ReadOptions = field(default_factory=ReadOptions)
     model: Mapping[str, Any] = field(default_factory=dict)
     """The fields of `ModelSettings` that were given."""
+    assume: tuple[Assumption, ...] | None = None
+    others: object = None
+    blend: bool | None = None
     exchange_rate: str = ""
     rate_path: Mapping[pd.Period, float] = field(default_factory=dict)
     day: int | None = None
@@ -119,6 +129,9 @@ class Request:
         keywords = dict(keywords)
         day, curve = keywords.pop("day", None), keywords.pop("curve", None)
         curve = curve_from(curve, keywords.pop("curve_column", None))
+        known = {key: keywords.pop(key, None) for key in ("assume", "others", "blend")}
+        if known["assume"] is not None:
+            known["assume"] = parse_assumptions(known["assume"] or ())
         reading, model = (
             {key: value for key, value in keywords.items() if key in section.model_fields}
             for section in (ReadOptions, ModelSettings)
@@ -133,6 +146,7 @@ class Request:
             day=day,
             curve=curve,
             **own,
+            **known,
         )
 
     def __post_init__(self) -> None:

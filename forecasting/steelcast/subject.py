@@ -14,20 +14,25 @@ from steelcast.data.history import History
 from steelcast.data.monthly_table import parse_month, read_monthly
 from steelcast.data.standing import with_days
 from steelcast.decisions.money import Money
+from steelcast.decisions.others import Others
 from steelcast.engine.backtesting import Backtest, Progress, run_backtest
 from steelcast.engine.combination import PUBLISHED
 from steelcast.engine.refitting import Cache
 from steelcast.fitted import EVIDENCE_MONTHS
 from steelcast.labels import Labels
 from steelcast.outlook import Outlook, make_outlook
+from steelcast.reading.frames import sheets_of
 from steelcast.reading.monthly import MonthlyFile
+from steelcast.reading.other_forecasts import read_other_forecasts
 from steelcast.request import Request
 from steelcast_schemas.digest import Digest
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.knowledge import Knowledge, OtherForecast
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import fold, resolve
-from steelcast_schemas.notices import Notice, by_severity
-from steelcast_schemas.units import unit_in
+from steelcast_schemas.notices import Notice, Option, by_severity
+from steelcast_schemas.reading import ReadOptions
+from steelcast_schemas.units import unit_in, without_unit
 
 Month = pd.Period | str | None
 
@@ -54,6 +59,7 @@ class Subject:
     """The series that were given a delay, which holds in any trial that has them as drivers."""
     trial_months: int | None = None
     """How far back an experiment goes unless told; by default, all the way."""
+    knowledge: Knowledge = field(default_factory=Knowledge)
 
     @classmethod
     def of(cls, prices: object, request: Request) -> "Subject":
@@ -69,7 +75,8 @@ class Subject:
         labels = subject.labels
         banner = ". ".join(filter(None, (labels.label, request.label)))
         unit = labels.unit_in(Money(unit=request.unit))
-        return replace(subject, labels=replace(labels, label=banner, unit=unit))
+        subject = replace(subject, labels=replace(labels, label=banner, unit=unit))
+        return replace(subject, knowledge=subject._knowing(request))
 
     @classmethod
     def of_table(
@@ -121,7 +128,7 @@ class Subject:
         history = self.history_with(self.drivers)
         for name in self.delayed:
             resolve(name, list(history.series)[1:], "driver")
-        return history
+        return replace(history, knowledge=self.knowledge)
 
     def outlook(
         self,
@@ -141,7 +148,23 @@ class Subject:
         self, first_origin: Month, last_origin: Month, progress: Progress | None = None
     ) -> Backtest:
         first, last = parse_month(first_origin), parse_month(last_origin)
-        return run_backtest(self.history, self.settings, first, last, self.cache, progress)
+        cache = {} if self.cache is None else self.cache
+        ours = run_backtest(self.history, self.settings, first, last, cache, progress)
+        others = Others.beside(ours.table, self.history, self.settings, cache)
+        table = pd.concat([ours.table, others.table], ignore_index=True)
+        return replace(ours, table=table, notices=(*ours.notices, *others.notices))
+
+    def _knowing(self, request: Request) -> Knowledge:
+        """What was given goes before what a workspace has stored."""
+        given: dict[str, object] = {"assume": request.assume, "blend": request.blend}
+        if request.others is not None:
+            names = self.history.target, without_unit(self.history.target)
+            given["others"] = _other_forecasts(request.others, names, self.labels.unit)
+        known = self.knowledge.model_copy(update={k: v for k, v in given.items() if v is not None})
+        if request.blend and not known.others:
+            words = "There is nothing to blend. Give other people's forecasts with {option}."
+            raise SteelcastError(Notice("nothing_to_blend", words, option=Option("others")))
+        return known
 
     def _beside_issued(self, fresh: pd.DataFrame) -> Sequence[Notice]:
         """If it is the forecast that was issued, the doubts about that one hold for it too."""
@@ -157,6 +180,21 @@ class Source(Protocol):
     """Prices kept outside Python, such as `steelcast_flows.PriceFile` and `Workspace`."""
 
     def subject(self, request: Request) -> Subject: ...
+
+
+@runtime_checkable
+class ForecastSource(Protocol):
+    """Other people's forecasts kept outside Python, in a `steelcast_flows.PriceFile`."""
+
+    def forecasts_of(self, names: Sequence[str], unit: str) -> tuple[OtherForecast, ...]: ...
+
+
+def _other_forecasts(given: object, names: Sequence[str], unit: str) -> tuple[OtherForecast, ...]:
+    if isinstance(given, ForecastSource):
+        return given.forecasts_of(names, unit)
+    if isinstance(given, str | PathLike):
+        raise SteelcastError("A path is not a table. Give others=steelcast_flows.PriceFile(path).")
+    return read_other_forecasts(sheets_of(given), ReadOptions(), "Other forecaster", names, unit)
 
 
 def _same_forecast(issued: pd.DataFrame, fresh: pd.DataFrame) -> bool:

@@ -11,7 +11,8 @@ from steelcast.reading.curve import CurveFile
 from steelcast.reading.monthly import MonthlyFile
 from steelcast.request import ReadingKeywords, Request
 from steelcast.subject import Subject
-from steelcast_flows.files.reader import read_curve, read_table
+from steelcast_flows.files.reader import read_curve, read_others, read_table
+from steelcast_schemas.knowledge import OtherForecast
 from steelcast_schemas.model import MAX_HORIZON
 from steelcast_schemas.names import fold
 from steelcast_schemas.reading import ReadOptions
@@ -42,6 +43,10 @@ class PriceFile:
 
     def read_curve(self, column: str | None = None) -> CurveFile:
         return read_curve(self.path, self.reading, column=column)
+
+    def forecasts_of(self, names: Sequence[str], unit: str) -> tuple[OtherForecast, ...]:
+        """The file as other people's forecasts of the price that has one of these names."""
+        return read_others(self.path, self.reading, names, unit)
 
     def _with_running_month(
         self, found: MonthlyFile, options: ReadOptions, ahead: Sequence[str]

@@ -9,9 +9,11 @@ import pandas as pd
 
 from steelcast.reading import curve, reader
 from steelcast.reading.monthly import MonthlyFile
+from steelcast.reading.other_forecasts import read_other_forecasts
 from steelcast.reading.sheet import Sheet
 from steelcast_flows.files.load import load_sheets
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.knowledge import OtherForecast
 from steelcast_schemas.notices import Notice
 from steelcast_schemas.reading import ReadOptions
 
@@ -64,6 +66,14 @@ def read_curve(
     """Read futures or forward prices. `column` holds them, if a row has several numbers."""
     with _opened(path, options) as sheets:
         return curve.read_curve(sheets, options, today, column)
+
+
+def read_others(
+    path: Path, options: ReadOptions, names: Sequence[str], unit: str
+) -> tuple[OtherForecast, ...]:
+    """Read other people's forecasts. One that is not named gets the file's name."""
+    with _opened(path, options) as sheets:
+        return read_other_forecasts(sheets, options, path.stem, names, unit)
 
 
 def holds_forecasts(path: Path, options: ReadOptions | None = None) -> bool:

@@ -23,6 +23,7 @@ from steelcast.data.vintages import (
     rebase_factor,
 )
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.knowledge import Knowledge
 from steelcast_schemas.model import MAX_HORIZON
 from steelcast_schemas.notices import Notice
 
@@ -43,6 +44,8 @@ class History:
     quotes: Quotes | None = None
     """The target by day. Each origin sees those that were known on its day in `times`."""
     curve: Curve | None = None
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    """The user's, which is in no snapshot: it is laid on the finished forecast."""
     exchange: ExchangeRate | None = None
     """For a price in a local currency. Its rate is among the `series`."""
     restated: Callable[[Snapshot], Snapshot] | None = None

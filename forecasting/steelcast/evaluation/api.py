@@ -6,8 +6,10 @@ import pandas as pd
 
 from steelcast.evaluation import accuracy as scoring
 from steelcast.evaluation import skill as judging
+from steelcast.evaluation.beside import beside_published
 from steelcast.evaluation.tables import checked_forecasts, require_distinct, require_one_target
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.knowledge import is_users
 from steelcast_schemas.names import as_names, resolve
 from steelcast_schemas.notices import Notice
 
@@ -21,13 +23,18 @@ def accuracy(
     are scored on the forecasts that all of them made, and `attrs["notices"]` says if that left any
     out. With `same_rows=False` each is scored on all of its own, and the figures do not compare.
 
+    Other people's forecasts never narrow those rows: `versus_others` compares them.
+
     RMSE is in price units and the rest in percent. A model without intervals has no coverage.
     """
     table = checked_forecasts(table)
     groups = [resolve(name, table.columns) for name in as_names(by)] or ["model"]
     apart = [n for n in ("target", "model") if n not in groups and table[n].nunique() > 1]
     scored = table.dropna(subset=["forecast", "actual"])
-    shared = _shared_rows(scored) if same_rows and scored["model"].nunique() > 1 else scored
+    users = scored["model"].map(is_users).astype(bool)
+    shared = scored
+    if same_rows and scored["model"][~users].nunique() > 1:
+        shared = pd.concat([_shared_rows(scored[~users]), scored[users]])
     scores = scoring.accuracy(shared, [*apart, *groups])
     notice = Notice(
         "same_rows",
@@ -46,6 +53,14 @@ def skill(table: pd.DataFrame, model: str = "combined") -> judging.Skill:
     require_one_target(table)
     require_distinct(table)
     return judging.skill(table, model)
+
+
+def versus_others(table: pd.DataFrame) -> pd.DataFrame:
+    """Each of the user's forecasts in a backtest against `combined`, on the rows that both have."""
+    table = checked_forecasts(table, ("origin", "horizon"))
+    require_one_target(table)
+    require_distinct(table)
+    return beside_published(table)
 
 
 def _shared_rows(scored: pd.DataFrame) -> pd.DataFrame:
