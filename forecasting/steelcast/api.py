@@ -14,7 +14,7 @@ import pandas as pd
 from steelcast.data.history import History
 from steelcast.data.monthly_table import parse_month
 from steelcast.decisions.averages import BudgetResult
-from steelcast.decisions.knowing import Scenario
+from steelcast.decisions.knowing import Changes, Scenario
 from steelcast.decisions.money import UNCONVERTED, Money
 from steelcast.decisions.periods import Tonnes, horizon_for
 from steelcast.decisions.plan.costing import Actuals, cost_plan
@@ -89,7 +89,7 @@ def budget(
     budget: float | None = None,
     money: Money = UNCONVERTED,
     contract: Terms | None = None,
-    scenario: Scenario | None = None,
+    scenario: Scenario | Mapping[str, Changes] | None = None,
     **keywords: Unpack[Keywords],
 ) -> BudgetResult:
     """`fit`, then `Outlook.budget`."""

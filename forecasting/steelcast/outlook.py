@@ -10,7 +10,7 @@ import pandas as pd
 from steelcast.data.history import History
 from steelcast.decisions.averages import BudgetResult, assess_budget
 from steelcast.decisions.following import Follows, borrowed_record, what_it_follows
-from steelcast.decisions.knowing import Known, Scenario, departures
+from steelcast.decisions.knowing import Changes, Known, Scenario, departures
 from steelcast.decisions.money import FORECAST_COLUMNS, UNCONVERTED, Money
 from steelcast.decisions.periods import Tonnes, horizon_for
 from steelcast.decisions.plan.market import Market
@@ -86,7 +86,7 @@ class Outlook(FittedForecast):
         budget: float | None = None,
         money: Money = UNCONVERTED,
         contract: Terms | None = None,
-        scenario: Scenario | None = None,
+        scenario: Scenario | Mapping[str, Changes] | None = None,
     ) -> BudgetResult:
         """The range of a period's average price, and the chance that it exceeds `budget`.
 
@@ -117,7 +117,10 @@ class Outlook(FittedForecast):
         return replace(market, unit=self.labels.unit, is_index=self.labels.is_index)
 
     def under(
-        self, scenario: Scenario | None = None, *, money: Money = UNCONVERTED
+        self,
+        scenario: Scenario | Mapping[str, Changes] | None = None,
+        *,
+        money: Money = UNCONVERTED,
     ) -> FittedForecast:
         """The forecast in use: its `combined` rows have the blend, assumptions and `scenario`.
 

@@ -7,8 +7,6 @@ from datetime import date
 from itertools import combinations
 from typing import Literal, Self
 
-from pydantic import field_validator
-
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Quoted
 from steelcast_schemas.section import Section
@@ -103,10 +101,8 @@ class Knowledge(Section):
     others: tuple[OtherForecast, ...] = ()
     blend: bool = False
 
-    @field_validator("assume", mode="before")
-    @classmethod
-    def _from_words(cls, given: Iterable[object]) -> object:
-        return parse_assumptions(given) if all(isinstance(one, str) for one in given) else given
+    def __bool__(self) -> bool:
+        return bool(self.assume or self.others)
 
 
 def _month(text: str) -> int:

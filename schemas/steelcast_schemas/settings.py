@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, PositiveFloat, field_validator, model_validator
 
 from steelcast_schemas.alerts import AlertSettings
+from steelcast_schemas.knowledge import checked_assumptions
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import suggest
 from steelcast_schemas.plan import PlanSettings
@@ -69,6 +70,11 @@ class TargetSettings(Section):
     hide_prices: bool = Field(
         False, description="Show the latest price as 100 in the report and the workbook."
     )
+    assume: Annotated[tuple[str, ...], AfterValidator(checked_assumptions)] = Field(
+        (), description="[Your assumptions](what-you-know.md), such as '+25% from 2027-03'."
+    )
+    others: str = Field("", description="A file of other people's forecasts, to score.")
+    blend: bool = Field(False, description="Blend those in, as far as their record warrants.")
 
 
 class StorageSettings(Section):
@@ -143,6 +149,8 @@ class Settings(Section):
                 raise ValueError(f"The target '{name}' has a `rate_path`. Add its `exchange_rate`.")
             beside = [*target.drivers, *filter(None, [target.exchange_rate])]
             with_inputs([target.series, *beside], self.series)
+            if target.blend and not target.others:
+                raise ValueError(f"The target '{name}' has nothing to blend. Give it `others`.")
             uses = Counter([*{name, target.series}, *beside])
             if repeated := [series for series, count in uses.items() if count > 1]:
                 raise ValueError(

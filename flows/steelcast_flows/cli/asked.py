@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from steelcast.decisions.assumptions import restated
 from steelcast.decisions.money import Money
 from steelcast.outlook import Outlook
 from steelcast.request import Request
@@ -60,13 +61,13 @@ class Asked:
             )
         if "rate_path" in rest:
             rest["rate_path"] = read_rate_path(rest["rate_path"], rest.get("exchange_rate"), out)
-        sheet = rest.pop("curve_sheet", None)
-        if "curve" in rest:
-            for output in (out, report):
-                protect(rest["curve"], output)
-            # What settles a doubtful date or number in the prices does so in the curve too.
-            habits = reading.model_dump(include={"date_order", "decimal"}, exclude_none=True)
-            rest["curve"] = PriceFile(rest["curve"], **habits, sheet=sheet)
+        # What settles a doubtful date or number in the prices does so in these files too.
+        habits = reading.model_dump(include={"date_order", "decimal"}, exclude_none=True)
+        for name, sheet in (("curve", rest.pop("curve_sheet", None)), ("others", None)):
+            if name in rest:
+                for output in (out, report):
+                    protect(rest[name], output)
+                rest[name] = PriceFile(rest[name], **habits, sheet=sheet)
         request = _request(rest, reading)
 
         workspace = opened(folder or Path(), out, report) if folder or not file else None
@@ -78,6 +79,11 @@ class Asked:
             prices = WithReferences(prices, from_files)
         subject = Subject.of(prices, request)
         subject.labels.unit_in(money)
+        if request.assume and money.converts:  # What is typed is in the unit of the results.
+            history = subject.history
+            own = restated(request.assume, 1 / money.factor(history.prices().iloc[-1]))
+            known = subject.knowledge.model_copy(update={"assume": own})
+            subject = replace(subject, knowledge=known)
         return cls(subject, money, indexed, origins, workspace)
 
     @property
@@ -153,4 +159,7 @@ def opened(folder: Path, *outputs: Path | None) -> "Workspace":
         if isinstance(series, FileSeries):
             for output in outputs:
                 protect(workspace.root / Path(series.path).expanduser(), output)
+    for block in workspace.settings.targets.values():
+        for output in outputs if block.others else ():
+            protect(workspace.root / Path(block.others).expanduser(), output)
     return workspace

@@ -3,14 +3,14 @@
 from typing import TYPE_CHECKING
 
 from steelcast_flows.cli.options import Out, Report
-from steelcast_flows.cli.subject_options import MODEL, ORIGINS, UNIT, with_subject
+from steelcast_flows.cli.subject_options import MODEL, ORIGINS, OTHERS, UNIT, with_subject
 
 if TYPE_CHECKING:
     from steelcast.evaluation.summary import Evaluation
     from steelcast_flows.cli.asked import Asked
 
 
-@with_subject(MODEL, ORIGINS, UNIT)
+@with_subject(MODEL, OTHERS, ORIGINS, UNIT)
 def backtest(out: Out = None, report: Report = None, *, asked: "Asked") -> None:
     """Forecast from each past month, from the 24th on, knowing only what was known then.
 
@@ -19,17 +19,22 @@ def backtest(out: Out = None, report: Report = None, *, asked: "Asked") -> None:
       steelcast backtest prices.csv --target steel --drivers iron_ore,scrap --out backtest.csv
       steelcast backtest --workspace ws --first-origin 2020-01
     """
+    from steelcast.evaluation.beside import beside_published, in_words
     from steelcast.evaluation.summary import Evaluation
     from steelcast_flows.export.tables import write_table
     from steelcast_flows.export.terminal import progress, say
+    from steelcast_schemas.knowledge import is_users
 
     with progress("Backtesting") as advance:
         result = asked.subject.backtest(*asked.origins, advance)
-    evaluation, origins = Evaluation(result.table), result.table["origin"]
+    ours = result.table[~result.table["model"].map(is_users)]
+    evaluation, origins = Evaluation(ours), ours["origin"]
     say(asked.title(f"{origins.nunique()} origins, {origins.min()} to {origins.max()}"))
     if result.table["actual"].notna().any():
         _print_accuracy(evaluation)
     say(f"\n{evaluation.skill.sentence}")
+    for sentence in in_words(beside_published(result.table)):
+        say(sentence)
     asked.tell((*result.notices, *asked.own_context.cautions))
     if out:
         write_table(asked.with_banner(result.table), out, result.notices)

@@ -1,24 +1,19 @@
 """`steelcast budget`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from steelcast_flows.cli.options import Out
-from steelcast_flows.cli.subject_options import MODEL, MONEY, with_subject
+from steelcast_flows.cli.subject_options import KNOWN, MODEL, MONEY, with_subject
 from steelcast_schemas.plan import Contract
 
 if TYPE_CHECKING:
     from steelcast.decisions.averages import BudgetResult
     from steelcast_flows.cli.asked import Asked
 
-_PATH = typer.Option(
-    "--rate-path", "--path", metavar="FILE", help="Your own view of the exchange rate, by month."
-)
 
-
-@with_subject(MODEL, MONEY, {"rate_path": Annotated[Path | None, _PATH]})
+@with_subject(MODEL, KNOWN, MONEY)
 def budget(
     period: Annotated[
         str | None,
@@ -44,6 +39,14 @@ def budget(
             help='How the price is set, such as "reset=quarter, average=3, adder=120".',
         ),
     ] = "floating",
+    what_if: Annotated[
+        list[str] | None,
+        typer.Option(metavar="'[NAME:] MOVES'", help="One scenario, as `scenario` takes it."),
+    ] = None,
+    path: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[NAME=]FILE", help="Future months of drivers or the exchange rate."),
+    ] = None,
     out: Out = None,
     *,
     asked: "Asked",
@@ -55,23 +58,29 @@ def budget(
       steelcast budget prices.csv --target steel --period next-quarter --budget 820
       steelcast budget --workspace ws --tonnes plan.xlsx --price 780 --unit EUR/t --budget 820
     """
+    from steelcast.decisions.knowing import departures
     from steelcast.decisions.periods import horizon_for
-    from steelcast_flows.cli.question_input import read_tonnes
+    from steelcast_flows.cli.question_input import read_one_scenario, read_tonnes
     from steelcast_flows.export.tables import write_tables
     from steelcast_flows.export.terminal import print_table, say
 
     terms = Contract.typed(contract, "--contract")
     plan = None if tonnes is None else read_tonnes(tonnes, out)
+    scenario = read_one_scenario(what_if or [], path or [], out)
     origin = asked.subject.history.origins[-1]
     outlook = asked.outlook(horizon_for(period, plan, origin, asked.subject.settings.horizon))
-    result = outlook.budget(period, tonnes=plan, budget=budget, money=asked.money, contract=terms)
+    result = outlook.budget(
+        period, tonnes=plan, budget=budget, money=asked.money, contract=terms, scenario=scenario
+    )
     months = result.months.assign(known=result.months["known"].map({True: "yes", False: ""}))
     shown = months if result.months["known"].any() else months.drop(columns="known")
-    print_table(shown, asked.title(f"forecast from {origin}"))
+    assumed = departures(result.notices)
+    heading = f"forecast from {origin}" + ", with what you know" * bool(assumed)
+    print_table(shown.drop(columns="assumptions", errors="ignore"), asked.title(heading))
     say()
-    for sentence in _in_words(result, asked.unit):
+    for sentence in (*assumed, *_in_words(result, asked.unit)):
         say(sentence)
-    asked.tell(result.notices)
+    asked.tell(notice for notice in result.notices if notice not in assumed)
     if out:
         tables = {"budget": result.summary, "months": result.months}
         labelled = {name: asked.labelled(table) for name, table in tables.items()}

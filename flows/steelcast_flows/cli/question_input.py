@@ -1,24 +1,30 @@
 """Scenarios and planned tonnes, as typed on the command line or kept in a spreadsheet."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
 import pandas as pd
 
-from steelcast.decisions.driver_paths import Change, parse_move
+from steelcast.decisions.driver_paths import parse_move
+from steelcast.decisions.knowing import Changes
 from steelcast.decisions.periods import Tonnes
-from steelcast.decisions.scenarios import Scenarios
 from steelcast.reading.monthly import MonthlyFile
 from steelcast_flows.cli.options import split_names
 from steelcast_flows.export.terminal import notice
 from steelcast_flows.files.reader import read_table
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.knowledge import MONTH, Assumption
 from steelcast_schemas.names import fold
 from steelcast_schemas.notices import Notice
 
 _DRIVER_AND_MOVE = re.compile(r"(?P<driver>.+?)[ =]*(?P<move>[+-][\d.]+ ?%[^%]*)")
+_ON_THE_PRICE = re.compile(
+    rf"(?P<driver>.*?)[ =]*(?P<move>(?<!\S)(?:(?:from )?{MONTH}.*=|[+-][\d.]).*)"
+)
+# A colon between two months makes a span.
+_AFTER_THE_NAME = re.compile(rf"(?<!\d):|:(?!{MONTH})")
 # "1,200" may be one tonnage or two.
 _THOUSANDS = re.compile(r"\d{1,2},\d{3}(,\d{1,2},\d{3})*")
 
@@ -30,14 +36,28 @@ def protect(file: Path, out: Path | None) -> None:
 
 def read_scenarios(
     what_ifs: Sequence[str], paths: Sequence[str], out: Path | None = None
-) -> Scenarios:
-    scenarios: dict[str, Mapping[str, Change]] = {}
+) -> dict[str, Changes]:
+    scenarios: dict[str, Changes] = {}
     from_files = [_file_scenario(path, out) for path in paths]
     for name, changes in (*map(_typed_scenario, what_ifs), *from_files):
         if name in scenarios:
             raise SteelcastError(f"Two scenarios are called '{name}'. Name them apart.")
         scenarios[name] = changes
     return scenarios
+
+
+def read_one_scenario(
+    what_ifs: Sequence[str], paths: Sequence[str], out: Path | None
+) -> dict[str, Changes] | None:
+    """For a budget: moves and a file may make up one scenario together."""
+    parts = read_scenarios(what_ifs, paths, out)
+    changes = {series: change for part in parts.values() for series, change in part.items()}
+    if max(len(what_ifs), len(paths)) > 1 or len(changes) < sum(map(len, parts.values())):
+        raise SteelcastError(
+            "A budget takes one scenario, which names each series once. Put commas between its "
+            "moves, or ask about each scenario in turn."
+        )
+    return {", ".join(parts): changes} if parts else None
 
 
 def read_tonnes(typed: str, out: Path | None = None) -> Tonnes:
@@ -90,22 +110,28 @@ def _names_an_option(said: Notice) -> bool:
     return said.with_options(lambda key: "") != said
 
 
-def _typed_scenario(typed: str) -> tuple[str, Mapping[str, Change]]:
-    name, colon, moves = typed.partition(":")
-    changes = {}
-    for part in split_names(moves if colon else typed):
-        if not (found := _DRIVER_AND_MOVE.fullmatch(part)):
+def _typed_scenario(typed: str) -> tuple[str, Changes]:
+    *name, moves = _AFTER_THE_NAME.split(typed, maxsplit=1)
+    changes: dict[str, list[str]] = {}
+    for part in split_names(moves):
+        # Slips are refused here, before the models are fitted.
+        if not re.search(MONTH, part) and (found := _DRIVER_AND_MOVE.fullmatch(part)):
+            parse_move(found["move"])
+            if found["driver"] in changes and not re.search(MONTH, moves):
+                raise SteelcastError(f"'{typed}' moves {found['driver']} twice. Keep one move.")
+        elif found := _ON_THE_PRICE.fullmatch(part):
+            Assumption.parse(found["move"], undated=0)
+        else:
             raise SteelcastError(
-                f"Cannot read '{part}' in --what-if. Write it as: iron_ore +20% over 6"
+                f"Cannot read '{part}' in --what-if. Write it as: iron_ore +20% over 6, or for "
+                "the price itself: +25% from 2027-03"
             )
-        if found["driver"] in changes:
-            raise SteelcastError(f"'{typed}' moves {found['driver']} twice. Keep one move.")
-        parse_move(found["move"])  # Refuse a slip before the models are fitted.
-        changes[found["driver"]] = found["move"]
-    return name.strip() or moves.strip() or "no moves", changes
+        changes.setdefault(found["driver"], []).append(found["move"])
+    single = {series: each[0] if len(each) == 1 else each for series, each in changes.items()}
+    return "".join(name).strip() or moves.strip() or "no moves", single
 
 
-def _file_scenario(typed: str, out: Path | None) -> tuple[str, Mapping[str, Change]]:
+def _file_scenario(typed: str, out: Path | None) -> tuple[str, Changes]:
     name, _, file = ("", "", typed) if Path(typed).exists() else typed.rpartition("=")
     data = _future_table(Path(file), out)
     notice(*data.notices)

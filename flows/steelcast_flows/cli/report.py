@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from steelcast_flows.cli.subject_options import INDEX, MODEL, MONEY, with_subject
+from steelcast_flows.cli.subject_options import INDEX, KNOWN, MODEL, MONEY, with_subject
 from steelcast_schemas.errors import SteelcastError
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _OUT = typer.Option(
 )
 
 
-@with_subject(MODEL, MONEY, INDEX)
+@with_subject(MODEL, KNOWN, MONEY, INDEX)
 def report(out: Annotated[Path, _OUT], *, asked: "Asked") -> None:
     """Write a forecast's page or workbook, also in your own money or indexed. Nothing is issued.
 
@@ -35,6 +35,7 @@ def report(out: Annotated[Path, _OUT], *, asked: "Asked") -> None:
       steelcast report --workspace ws --price 780 --unit EUR/t --out ours.xlsx
       steelcast report --workspace ws --index --out shared.html
     """
+    from steelcast.decisions.knowing import in_unit
     from steelcast_flows.export.terminal import say
     from steelcast_flows.report.page import write_report
     from steelcast_flows.report.workbook import write_workbook
@@ -43,5 +44,5 @@ def report(out: Annotated[Path, _OUT], *, asked: "Asked") -> None:
     context = asked.context
     outlook = asked.outlook()
     write(out, outlook, context)
-    asked.tell(outlook.notices)
+    asked.tell(in_unit(outlook.notices, asked.money.factor(outlook.prices.iloc[-1])))
     say(f"Wrote {out}")

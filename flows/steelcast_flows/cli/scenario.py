@@ -5,20 +5,21 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from steelcast_flows.cli.options import Out
-from steelcast_flows.cli.subject_options import MODEL, MONEY, with_subject
+from steelcast_flows.cli.subject_options import KNOWN, MODEL, MONEY, with_subject
 
 if TYPE_CHECKING:
     from steelcast_flows.cli.asked import Asked
 
 
-@with_subject(MODEL, MONEY)
+@with_subject(MODEL, KNOWN, MONEY)
 def scenario(
     what_if: Annotated[
         list[str] | None,
         typer.Option(
             metavar="'[NAME:] MOVES'",
             help="Moves from the last known values, such as 'iron_ore +20% over 6, coal -5%'. "
-            "Other drivers follow as they have in the past. Repeat it for each scenario.",
+            "Other drivers follow as they have in the past. The price itself takes "
+            "'steel +25% from 2027-03' or 'steel 2027-01 = 980'. Repeat it for each scenario.",
         ),
     ] = None,
     path: Annotated[
@@ -32,7 +33,7 @@ def scenario(
     *,
     asked: "Asked",
 ) -> None:
-    """Show what the forecast would be if drivers moved. Nothing is issued or stored.
+    """Show what the forecast would be if drivers or the price moved. Nothing is issued or stored.
 
     \b
     Examples:

@@ -53,6 +53,17 @@ MODEL = {
     "retrain": _option(str, "calendar|monthly", "How often searches and training are redone."),
     "seed": _option(int, "N", "Seed of every random choice. [default: 0]"),
 }
+_ASSUME = typer.Option(
+    metavar="TEXT",
+    help="A step on the price or an agreed month, such as '+25% from 2027-03' or '2027-01 = 980'. "
+    "Repeatable. [default: a workspace's own]",
+)
+_BLEND = typer.Option("--blend/--no-blend", help="Blend them in, as far as their record warrants.")
+OTHERS = {
+    "others": _option(Path, "FILE", "Other people's forecasts, by origin and month, to score."),
+    "blend": Annotated[bool | None, _BLEND],
+}
+KNOWN = {"assume": Annotated[list[str] | None, _ASSUME], **OTHERS}
 UNIT = {
     "unit": _option(str, "UNIT", "Names the results' unit, such as EUR/t. It converts nothing.")
 }

@@ -11,6 +11,7 @@ from steelcast_flows.pipeline.run import Run, Shown
 from steelcast_flows.pipeline.workers import Workers
 from steelcast_flows.store.recipe import Recipe
 from steelcast_flows.workspace.context import alerts_of, report_context
+from steelcast_flows.workspace.knowledge import knowledge_of
 from steelcast_flows.workspace.verification import agree
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Quoted, by_severity
@@ -48,6 +49,7 @@ def circumstances(run: Run, plan: Plan) -> list[Notice]:
     if unfetched := [name for name in series if name in run.outages]:
         template = "{series} could not be fetched; archived values were used."
         notices.append(Notice("unfetched", template, series=unfetched))
+    notices += knowledge_of(run.workspace, plan.target)[1]
     if plan.reason:
         template = "This is correction {number} of the forecast: {reason}"
         reason = Quoted(plan.reason)
@@ -69,6 +71,7 @@ def _job(run: Run, plan: Plan) -> Job:
     else:
         recipe = workspace.recipe(plan.target)
         inputs = recipe.inputs(run.observations(recipe.archived), plan.as_of, plan.origin)
+        inputs = replace(inputs, knowledge=knowledge_of(workspace, plan.target)[0])
         unit, notices = workspace.unit(plan.target), circumstances(run, plan)
         outages = list(run.outages)
     context = None

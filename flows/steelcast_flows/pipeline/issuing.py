@@ -72,6 +72,7 @@ def _append(run: Run, plan: Plan, result: Result) -> Entry:
     assert ingestion is not None
     prices = outlook.prices[outlook.snapshot.observed].tail(_PRICES_KEPT)
     recipe = run.workspace.recipe(plan.target)
+    recipe = recipe.model_copy(update={"knowledge": outlook.history.knowledge})
     recorded = recipe.model_dump(mode="json")
     entry = Entry(
         id=uuid4().hex,

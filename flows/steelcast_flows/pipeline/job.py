@@ -60,7 +60,8 @@ def compute(job: Job, progress: Progress | None = None) -> Result:
     """Refit, recombine, evaluate and draw."""
     cache = WatchedCache(job.cache)
     outlook = make_outlook(job.inputs.history(), job.settings, cache, progress)
-    remember(Market.of(outlook), outlook.history, cache)
+    if not outlook.history.knowledge:
+        remember(Market.of(outlook), outlook.history, cache)
     validate(outlook.forecast, FORECASTS)
     result = Result(job, outlook, cache.used)
     if job.context is not None:

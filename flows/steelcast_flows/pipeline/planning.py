@@ -12,6 +12,7 @@ from steelcast_flows.pipeline.outputs import is_published
 from steelcast_flows.pipeline.run import Run, Shown
 from steelcast_flows.store.ledger import Entry
 from steelcast_flows.workspace.context import alerts_of
+from steelcast_flows.workspace.knowledge import knowledge_of
 from steelcast_schemas.notices import Notice, Option
 
 
@@ -120,9 +121,11 @@ def _new(run: Run, target: str) -> list[Plan]:
 
 
 def _changes(run: Run, entry: Entry, history: History) -> list[str]:
+    others = knowledge_of(run.workspace, entry.target)[0].model_dump(mode="json")["others"]
     same = {
         "data": entry.fingerprint == history.snapshot(entry.origin).fingerprint,
         "settings": run.workspace.recipe(entry.target).matches(entry.recipe),
+        "other forecasts": others == entry.recipe.get("knowledge", {}).get("others", []),
         "unit": entry.unit == run.workspace.unit(entry.target),
         "code": entry.code_version == code_version(),
     }

@@ -5,6 +5,7 @@ from pathlib import Path
 from steelcast.data.history import History
 from steelcast.engine.backtesting import Backtest
 from steelcast.evaluation.summary import Evaluation
+from steelcast_flows.report import knowledge
 from steelcast_flows.report.charts import weights_over_time
 from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.evidence import backtest_evidence
@@ -28,6 +29,7 @@ def render_backtest_report(
         label=context.label,
         verdict=view.skill.sentence,
         evidence=backtest_evidence(view),
+        others=knowledge.scores(view),
         caution=view.caution,
         weights=weights_over_time(backtest.weights),
         notes=view.notes(backtest.notices),

@@ -29,6 +29,7 @@ from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import model_name
 
 _BLUE, _ORANGE = COLOURS[:2]
+_OWN = "#7b3294"
 _LIKELY = "#b3d0e8"
 _BANDS = (("95", "#dfebf5", "Wide range (95%)"), ("80", _LIKELY, "Likely range (80%)"))
 _END_LABEL: dict[str, Any] = {
@@ -70,6 +71,7 @@ def _fan(view: View) -> Callable[[Axes], None]:
             line = (at(before.index), before["forecast"], "--" if len(before) > 1 else "x")
             axes.plot(*line, color=_ORANGE, linewidth=1.3, zorder=5, label="Previous forecast")
         _head_start(axes, view)
+        _in_use(axes, view)
         for depth, (level, colour, label) in enumerate(_BANDS):
             low, high = ([view.latest, *forecast[side + level]] for side in ("lo", "hi"))
             axes.fill_between(
@@ -90,6 +92,21 @@ def _head_start(axes: Axes, view: View) -> None:
         axes.plot(place, view.start, "D", color=INK, markersize=5, zorder=6, label=label)
     if len(curve := view.of_model(CURVE)):
         axes.plot(at(curve.index), curve, ":", color=COLOURS[2], lw=2, zorder=5, label="Curve")
+
+
+def _in_use(axes: Axes, view: View) -> None:
+    """The forecast under the user's assumptions, or the blend."""
+    if (rows := view.in_use).empty:
+        return
+    months, prices = at([view.origin, *rows.index]), [view.latest, *rows["forecast"]]
+    name = model_name(rows["model"].iloc[0])
+    axes.plot(months, prices, "s-.", markersize=3, color=_OWN, zorder=6, label=name)
+    # Two figures too close together could not be read.
+    last = view.forecast.iloc[-1]
+    height = max(axes.dataLim.y1, last["hi95"]) - min(axes.dataLim.y0, last["lo95"])
+    if abs(prices[-1] - last["forecast"]) > 0.07 * height:
+        style: dict[str, Any] = _END_LABEL | {"color": _OWN}
+        axes.annotate(view.price(prices[-1]), (months[-1], prices[-1]), xytext=(6, 0), **style)
 
 
 def past_forecasts(view: View, rows: pd.DataFrame, name: str) -> Chart:

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from steelcast_flows.export.workbook import add_table, new_workbook
+from steelcast_flows.report import knowledge
 from steelcast_flows.report.context import ReportContext
 from steelcast_flows.report.html import render
 from steelcast_flows.report.view import View
@@ -37,6 +38,7 @@ def render_issued(
         latest=latest,
         monthly=monthly,
         skill=skill,
+        known=knowledge.shown(view, ()),
         alerts=None if context.alerts is None else view.alerts,
     )
     lines = [

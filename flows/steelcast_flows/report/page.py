@@ -7,7 +7,7 @@ from steelcast.decisions.contributions import RECENT_MONTHS
 from steelcast.decisions.money import Money
 from steelcast.models.damped_trend import DampedTrend, DampedTrendFit
 from steelcast.outlook import Outlook
-from steelcast_flows.report import charts, headline, tables
+from steelcast_flows.report import charts, headline, knowledge, tables
 from steelcast_flows.report.context import ReportContext, context_for
 from steelcast_flows.report.evidence import backtest_evidence, live_record
 from steelcast_flows.report.exchange import rate_table
@@ -31,6 +31,7 @@ def render_report(outlook: Outlook, context: ReportContext | None = None) -> str
         assumptions=" ".join(context.money.assumptions()),
         past=view.past.lower(),
         latest=view.start_in_words(),
+        known=knowledge.shown(view, outlook.notices),
         monthly=tables.monthly(view),
         averages=tables.averages(view, outlook),
         drivers=tables.driver_parts(view, outlook) if outlook.snapshot.driver_names else None,

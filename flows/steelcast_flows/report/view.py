@@ -12,6 +12,7 @@ from typing import Self
 import pandas as pd
 
 from steelcast.data.head_start import HeadStart
+from steelcast.decisions.knowing import in_unit
 from steelcast.decisions.money import Money, in_money
 from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.skill import Skill
@@ -21,6 +22,7 @@ from steelcast.outlook import Outlook
 from steelcast_flows.report import wording
 from steelcast_flows.report.context import ReportContext
 from steelcast_schemas.digest import Digest
+from steelcast_schemas.knowledge import ASSUMED, BLENDED, is_users
 from steelcast_schemas.notices import Notice
 
 
@@ -35,6 +37,8 @@ class View:
     context: ReportContext
     evaluation: Evaluation
     """Of the backtest on today's base, before it is multiplied by `factor`."""
+    users: pd.DataFrame
+    """The rows of other people's forecasts, the blend and the assumptions, which are kept apart."""
     head_start: HeadStart | None = None
 
     @classmethod
@@ -49,24 +53,30 @@ class View:
         prices: pd.Series,
         context: ReportContext,
         base_factor: Callable[[pd.Period], float],
+        users: pd.DataFrame | None = None,
     ) -> Self:
         """`base_factor` puts an origin's rows, which keep the base that it had, on today's."""
-        origins = evaluation.table["origin"]
+        rows = evaluation.table if users is None else pd.concat([evaluation.table, users])
+        origins = rows["origin"]
         bases = origins.map({origin: base_factor(origin) for origin in origins.unique()})
-        if (bases != 1).any():
-            evaluation = Evaluation(in_money(evaluation.table, bases))
+        rows = in_money(rows.reset_index(drop=True), bases.reset_index(drop=True))
+        apart = rows["model"].isin(list(filter(is_users, rows["model"].unique())))
+        if (bases != 1).any() or (users is None and apart.any()):
+            evaluation = Evaluation(rows[~apart])
         money = context.money
         if context.indexed:
             money = Money(price=100, unit=f"index, {wording.month_name(prices.index[-1])} = 100")
         unit, factor = context.unit_in(money), money.factor(prices.iloc[-1])
         table = in_money(evaluation.table, factor)
         target = table["target"].iloc[-1]
-        return cls(target, unit, factor, factor * prices, table, context, evaluation)
+        users = in_money(rows[apart], factor)
+        return cls(target, unit, factor, factor * prices, table, context, evaluation, users)
 
     @classmethod
     def of_outlook(cls, outlook: Outlook, context: ReportContext) -> Self:
         base_factor = outlook.history.base_factor
-        view = cls.of_backtest(outlook.evaluation, outlook.prices, context, base_factor)
+        users = outlook.known.table
+        view = cls.of_backtest(outlook.evaluation, outlook.prices, context, base_factor, users)
         return replace(view, head_start=outlook.snapshot.head_start)
 
     @property
@@ -112,7 +122,17 @@ class View:
     @cached_property
     def every_model(self) -> pd.DataFrame:
         """The forecast table's rows from the last known month."""
-        return self.backtest[self.backtest["origin"] == self.origin]
+        return pd.concat([self.backtest[self.backtest["origin"] == self.origin], self.users_now])
+
+    @cached_property
+    def users_now(self) -> pd.DataFrame:
+        return self.users[self.users["origin"] == self.origin]
+
+    @cached_property
+    def in_use(self) -> pd.DataFrame:
+        """By month, the forecast under the user's assumptions or else the blend, if any."""
+        rows = self.users_now[self.users_now["model"].isin([BLENDED, ASSUMED])]
+        return rows.drop_duplicates("month", keep="last").set_index("month")
 
     @cached_property
     def published(self) -> pd.DataFrame:
@@ -185,4 +205,5 @@ class View:
 
     def notes(self, notices: Iterable[str]) -> Digest:
         context = self.context
-        return context.digest([*context.money.assumptions(), *context.notices, *notices])
+        restated = in_unit([*context.notices, *notices], self.factor)
+        return context.digest([*context.money.assumptions(), *restated])

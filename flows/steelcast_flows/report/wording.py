@@ -6,6 +6,7 @@ from datetime import date
 
 import pandas as pd
 
+from steelcast_schemas.knowledge import ASSUMED, BLENDED, OTHER
 from steelcast_schemas.notices import Notice
 
 DASH = "–"
@@ -18,10 +19,14 @@ _MODELS = {
     "random_walk_drift": "Average trend",
     "pass_through": "Cost pass-through",
     "equal": "Equal weights",
+    ASSUMED: "With your assumptions",
+    BLENDED: "Blended with others",
 }
 
 
 def model_name(model: object) -> str:
+    if str(model).startswith(OTHER):
+        return str(model).removeprefix(OTHER)
     words = re.sub("^(grg|wls)", lambda found: found[0].upper(), str(model)).replace("_", " ")
     return _MODELS.get(str(model), words[:1].upper() + words[1:])
 

@@ -10,14 +10,16 @@ from xlsxwriter.worksheet import Worksheet
 
 from steelcast.decisions.averages import calendar_averages
 from steelcast.decisions.money import Money, in_money
+from steelcast.evaluation.beside import beside_published, in_words
 from steelcast.outlook import Outlook
 from steelcast_flows.export.workbook import PROSE_WIDTH, WRAPPED, add_lines, add_table, new_workbook
-from steelcast_flows.report import headline
+from steelcast_flows.report import headline, knowledge
 from steelcast_flows.report.context import ReportContext, context_for
 from steelcast_flows.report.exchange import rate_figures
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import model_name
 from steelcast_schemas.digest import Digest
+from steelcast_schemas.knowledge import ASSUMED, BLENDED
 
 _HISTORY_MONTHS = 24
 _PRICES = {
@@ -40,7 +42,9 @@ _GRID = {"visible": True, "line": {"color": "#e4e8ec"}}
 _LIKELY = {"color": "#0b5c9c", "width": 1.25, "dash_type": "dash"}
 _WIDE = {"color": "#5b6775", "width": 1, "dash_type": "round_dot"}
 _PAST = {"color": "#1c2733", "width": 2}
+_OWN = {"color": "#7b3294", "width": 2, "dash_type": "dash_dot"}
 _LINES = {
+    **dict.fromkeys(map(model_name, (ASSUMED, BLENDED)), _OWN),
     "Forecast": {"color": "#0b5c9c", "width": 2.75},
     **dict.fromkeys(("80% low", "80% high"), _LIKELY),
     **dict.fromkeys(("95% low", "95% high"), _WIDE),
@@ -71,6 +75,10 @@ def write_workbook(
     with new_workbook(Path(path)) as book:
         add_table(book, "forecast", view.every_model)
         front = add_table(book, "Outlook", _headed(view.forecast, _PRICES).rename_axis("Month"))
+        if len(yours := knowledge.figures(view)):
+            add_table(book, "What you know", yours)
+        if (others := knowledge.scores(view)) is not None:
+            add_table(book, "Other forecasters", others)
         add_table(book, "Averages", _headed(averages, _AVERAGES))
         if (rate := rate_figures(outlook)) is not None:
             add_table(book, "Exchange rate", rate)
@@ -100,6 +108,8 @@ def _chart(book: Workbook, view: View) -> Chart:
     """The fan, and a sheet with its figures. Every line leaves from the last known price."""
     history = view.prices.tail(_HISTORY_MONTHS).to_frame(view.past)
     table = pd.concat([history, _headed(view.forecast, _PRICES)])
+    if len(used := view.in_use):
+        table[model_name(used["model"].iloc[0])] = used["forecast"]
     table.iloc[len(history) - 1] = view.latest
     sheet = add_table(book, "Chart data", table.rename_axis("Month"))
 
@@ -150,6 +160,7 @@ def _notes(view: View, notices: Digest) -> list[str]:
         *(f"{each.question}: {each.short}. {each.detail}" for each in headline.answers(view)),
         "Averages come from simulated monthly paths. Months already known count at their price.",
         view.caution,
+        *in_words(beside_published(view.live)),
         *(f"Open alert: {alert}" for alert in view.alerts),
         *notices.notable,
         *notices.routine,

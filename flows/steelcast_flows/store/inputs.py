@@ -1,13 +1,14 @@
 """Everything from the archive that a forecast depends on, in a form that can be stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import pandas as pd
 
 from steelcast.data.exchange import ExchangeRate
 from steelcast.data.history import History
+from steelcast_schemas.knowledge import Knowledge
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class ArchiveInputs:
     as_of: date
     run_days: Sequence[int]
     max_age: Mapping[str, int]
+    knowledge: Knowledge = field(default_factory=Knowledge, kw_only=True)
     exchange: ExchangeRate | None = None
     """Which of the `drivers` is the price's exchange rate instead."""
 
@@ -27,6 +29,7 @@ class ArchiveInputs:
         history = History.from_archive(
             self.observations, self.target, self.drivers, self.as_of, self.run_days, self.max_age
         )
+        return replace(history, knowledge=self.knowledge)
         return replace(history, exchange=self.exchange)
 
     def visible(self) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from steelcast.data.exchange import ExchangeRate
 from steelcast.data.vintages import assumed_observations, standing
 from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.knowledge import Knowledge, parse_assumptions
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.section import Section
 from steelcast_schemas.series import DerivedSeries, FileSeries, with_inputs
@@ -36,6 +37,8 @@ class Recipe(Section):
     max_age: dict[str, int]
     run_days: tuple[int, ...]
     model: ModelSettings
+    knowledge: Knowledge = Knowledge()
+    """The ledger's copy also has other people's forecasts, as they stood at the time."""
     exchange_rate: str = Field("", exclude_if=lambda given: not given)
     rate_path: dict[str, float] = Field({}, exclude_if=lambda given: not given)
 
@@ -63,6 +66,7 @@ class Recipe(Section):
             max_age={name: settings.series[name].max_age for name in beside},
             run_days=tuple(sorted(set(settings.schedule.days))),
             model=settings.model,
+            knowledge=Knowledge(assume=parse_assumptions(block.assume), blend=block.blend),
             exchange_rate=block.exchange_rate,
             rate_path=block.rate_path,
         )
@@ -73,6 +77,8 @@ class Recipe(Section):
             other = self.parse(recorded)
         except SteelcastError:
             return False
+        stored = other.knowledge.model_copy(update={"others": ()})
+        other = other.model_copy(update={"knowledge": stored})
         return other == (self.as_recorded() if other.own is None else self)
 
     def as_recorded(self) -> Self:

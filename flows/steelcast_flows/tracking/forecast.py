@@ -29,6 +29,7 @@ from steelcast_flows.tracking.scores import (
 )
 from steelcast_flows.tracking.tracker import Logged, Tracker
 from steelcast_schemas.alerts import Finding
+from steelcast_schemas.knowledge import is_users
 
 _HEADLINE = ("mape", "mape_vs_naive", "coverage80", "coverage95", "dm/no_change", "hln/no_change")
 _GUIDE = (
@@ -115,6 +116,7 @@ def _with_backtest(content: Content, outlook: Outlook) -> Content:
     evaluation = outlook.evaluation
     scores = Scores.of(evaluation)
     rivals = [model for model in outlook.forecast["model"].unique() if model != PUBLISHED]
+    rivals = [model for model in rivals if not is_users(model)]
     labels = {name: content.tags[name] for name in ("target", "origin")}
     return replace(
         content,

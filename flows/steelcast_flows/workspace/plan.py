@@ -14,12 +14,13 @@ from steelcast.decisions.plan.costing import Actuals, cost_plan
 from steelcast.decisions.plan.market import Market, recall
 from steelcast.decisions.plan.result import PlanResult
 from steelcast.decisions.plan.terms import plan_months
-from steelcast.fitted import FittedForecast
+from steelcast.outlook import make_outlook
 from steelcast_flows.alerts.messages import summary
 from steelcast_flows.files.reader import read_table
 from steelcast_flows.report.context import ReportContext
 from steelcast_flows.workspace.context import alerts_of
 from steelcast_flows.workspace.folder import Folder
+from steelcast_flows.workspace.knowledge import knowledge_of
 from steelcast_schemas.digest import Digest
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold, suggest
@@ -99,11 +100,13 @@ def files_of(folder: Folder, plan: PlanSettings) -> list[Path]:
 def _market(folder: Folder, history: History, last: pd.Period) -> Market:
     target, model = history.target, folder.settings.model
     cache = folder.cache(target)
-    market = recall(history, model, cache)
+    knowledge, unread = knowledge_of(folder, target)
+    history = replace(history, knowledge=knowledge, notices=(*history.notices, *unread))
+    market = None if knowledge or unread else recall(history, model, cache)
     if market is None or market.table["month"].max() < last:
         horizon = max(model.horizon, last.ordinal - history.origins[-1].ordinal)
         longer = model.model_copy(update={"horizon": horizon})
-        market = Market.of(FittedForecast.of(history, longer, cache))
+        market = make_outlook(history, longer, cache).market(last)
     issued = folder.store.ledger.standing(target)[-1:]
     doubts = [one for entry in issued if entry.origin == market.origin for one in entry.notices]
     notices = (*market.notices, *find_slips(target, history.prices()), *Digest.of(doubts).serious)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from steelcast.engine.combination import PUBLISHED
 from steelcast.evaluation.accuracy import accuracy
+from steelcast.evaluation.beside import beside_published, in_words
 from steelcast.models.naive import OF_THE_DAY
 from steelcast_flows.alerts.messages import summary
 from steelcast_flows.store.ledger import Entry
@@ -31,6 +32,8 @@ class Status:
     live: pd.DataFrame
     """`target, origins, n, mape, mape_no_change, coverage80, coverage95`, in percent. With
     daily prices or a curve, also `mape_latest_quote` and `mape_curve`."""
+    beside: Sequence[Notice]
+    """How the assumptions and other people's forecasts fared in the live record."""
     ledger: pd.DataFrame
     overdue: Sequence[str]
     alerts: Sequence[Notice]
@@ -42,6 +45,7 @@ def read_status(workspace: Folder, as_of: date | str | None = None) -> Status:
     today = workspace.as_of(as_of)
     entries = [entry for entry in workspace.store.ledger.entries() if entry.as_of <= today]
     targets, live, overdue, notices = [], [], [], []
+    beside: list[Notice] = []
     for target in workspace.targets:
         own = [entry for entry in entries if entry.target == target and not entry.is_void_on(today)]
         notices += workspace.store.ledger.void_notices(target, today)
@@ -52,7 +56,12 @@ def read_status(workspace: Folder, as_of: date | str | None = None) -> Status:
         # No prices is no record: the target is new, or now stands for another series.
         with suppress(SteelcastError):
             record = LiveRecord(workspace, workspace.inputs(target, today))
-            live += [{"target": target, **scores} for scores in _scores(record.table())]
+            table = record.table()
+            live += [{"target": target, **scores} for scores in _scores(table)]
+            beside += [
+                Notice(one.kind, "{subject}: {what}", one.severity, target, what=one)
+                for one in in_words(beside_published(table))
+            ]
             notices += [
                 Notice(one.kind, "{subject}: {what}", one.severity, target, what=one)
                 for one in record.caveats()
@@ -68,6 +77,7 @@ def read_status(workspace: Folder, as_of: date | str | None = None) -> Status:
     return Status(
         pd.DataFrame(targets),
         pd.DataFrame(live),
+        beside,
         pd.DataFrame(ledger, columns=_LEDGER_COLUMNS),
         overdue,
         [summary(one) for one in episodes if one.opened <= today < (one.cleared or date.max)],

@@ -17,6 +17,7 @@ from steelcast.subject import Subject
 from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_flows.workspace.context import report_context
 from steelcast_flows.workspace.folder import Folder
+from steelcast_flows.workspace.knowledge import knowledge_of
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
 from steelcast_schemas.notices import Notice
@@ -36,6 +37,7 @@ def subject_of(folder: Folder, request: Request) -> Subject:
         )
     target, settings = folder.target(request.target), folder.settings
     block = settings.targets[target]
+    knowledge, unread = knowledge_of(folder, target)
     others = [series for series in settings.series if series != block.series]
     rate, path = block.exchange_rate, block.rate_path
     if (
@@ -59,7 +61,9 @@ def subject_of(folder: Folder, request: Request) -> Subject:
 
     def history_with(drivers: Sequence[str]) -> History:
         history = inputs_with(*drivers).history()
-        return replace(history, notices=(*history.notices, *find_slips(target, history.prices())))
+        return replace(
+            history, notices=(*history.notices, *unread, *find_slips(target, history.prices()))
+        )
 
     def table_with(drivers: Sequence[str]) -> MonthlyFile:
         inputs = inputs_with(*drivers)
@@ -86,6 +90,7 @@ def subject_of(folder: Folder, request: Request) -> Subject:
         cache=folder.cache(target),
         issued=_last_issued(folder, target),
         trial_months=EVIDENCE_MONTHS,
+        knowledge=knowledge,
     )
 
 

@@ -22,7 +22,8 @@ from steelcast_schemas.names import fold
 from steelcast_schemas.notices import Notice
 from steelcast_schemas.units import without_unit
 
-Scenario = Mapping[str, Change | Sequence[str]] | str | Sequence[str]
+Changes = Mapping[str, Change | Sequence[str]]
+Scenario = Changes | str | Sequence[str]
 """Changes by the name of a driver or of the target, or just assumptions about the target."""
 
 THE_PRICE = ""
@@ -164,4 +165,5 @@ def _with_published(fitted: FittedForecast, users: pd.DataFrame) -> FittedForeca
 
 
 def _seen(fitted: FittedForecast) -> pd.Period:
-    return fitted.origin
+    day = fitted.snapshot.head_start.latest_day if fitted.snapshot.head_start else None
+    return max(fitted.origin, pd.Period(day, "M")) if day else fitted.origin
