@@ -29,8 +29,7 @@ class ArchiveInputs:
         history = History.from_archive(
             self.observations, self.target, self.drivers, self.as_of, self.run_days, self.max_age
         )
-        return replace(history, knowledge=self.knowledge)
-        return replace(history, exchange=self.exchange)
+        return replace(history, exchange=self.exchange, knowledge=self.knowledge)
 
     def visible(self) -> pd.DataFrame:
         """The observations that the forecast can see: its own series, as published by `as_of`."""

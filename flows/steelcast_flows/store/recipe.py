@@ -98,7 +98,14 @@ class Recipe(Section):
         beside = (*self.drivers, *filter(None, [self.exchange_rate]))
         rows = pd.concat([prices, rows[rows["series"].isin(beside)]], ignore_index=True)
         return ArchiveInputs(
-            rows, self.target, beside, as_of, self.run_days, self.max_age, exchange
+            rows,
+            self.target,
+            beside,
+            as_of,
+            self.run_days,
+            self.max_age,
+            exchange,
+            knowledge=self.knowledge,
         )
 
     def _corrected(self, archived: pd.DataFrame, as_of: date) -> pd.DataFrame:
