@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from html import escape
+from typing import cast
 
 import pandas as pd
 
@@ -126,12 +127,13 @@ class Outlook(FittedForecast):
 
         That is one scenario's changes, or those under a name. Its amounts are in `money`.
         """
-        name = "what if"
-        if isinstance(scenario, Mapping) and any(isinstance(v, Mapping) for v in scenario.values()):
-            if len(scenario) > 1:
-                raise SteelcastError("A budget takes one scenario. Ask about each in turn.")
-            ((name, scenario),) = scenario.items()
-        return self.known.under(self, scenario, name, money)
+        named = scenario.items() if isinstance(scenario, Mapping) else ()
+        for name, changes in named:
+            if isinstance(changes, Mapping):
+                if len(named) > 1:
+                    raise SteelcastError("A budget takes one scenario. Ask about each in turn.")
+                return self.known.under(self, changes, name, money)
+        return self.known.under(self, cast(Scenario | None, scenario), "what if", money)
 
     def scenario(
         self, scenarios: Mapping[str, Scenario], *, money: Money = UNCONVERTED

@@ -83,7 +83,7 @@ def test_a_workspace_keeps_them_as_they_stood_and_hides_their_prices(tmp_path):
     issued = pd.read_csv(outputs / "forecast.csv").set_index(["model", "horizon"])
     assert issued.loc[("assumed", 1), "lo95"] == issued.loc[("assumed", 1), "hi95"] == float(agreed)
     assert issued.loc[("combined", 1), "lo95"] < issued.loc[("combined", 1), "hi95"]
-    book = pd.read_excel(outputs / "forecast.xlsx", sheet_name=None)
+    book = pd.read_excel(outputs / "forecast.xlsx", sheet_name=None, engine="calamine")
     assert book["What you know"]["With your assumptions"][0] == pytest.approx(
         100 * float(agreed) / STEEL["2024-06"]
     )

@@ -67,7 +67,7 @@ class Asked:
             if name in rest:
                 for output in (out, report):
                     protect(rest[name], output)
-                rest[name] = PriceFile(rest[name], **habits, sheet=sheet)
+                rest[name] = PriceFile(rest[name], **habits | {"sheet": sheet})
         request = _request(rest, reading)
 
         workspace = opened(folder or Path(), out, report) if folder or not file else None

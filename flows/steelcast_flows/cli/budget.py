@@ -84,8 +84,8 @@ def budget(
     if out:
         tables = {"budget": result.summary, "months": result.months}
         labelled = {name: asked.labelled(table) for name, table in tables.items()}
-        for path in write_tables(labelled, out, result.notices):
-            say(f"Wrote {path}")
+        for file in write_tables(labelled, out, result.notices):
+            say(f"Wrote {file}")
 
 
 def _in_words(result: "BudgetResult", unit: str) -> list[str]:

@@ -7,6 +7,7 @@ import pandas as pd
 from steelcast_flows.export.tables import write_table
 from steelcast_flows.export.terminal import notice, print_table, say
 from steelcast_flows.pipeline.summary import RunSummary, published
+from steelcast_schemas.knowledge import is_users
 
 _MOST_IN_FULL = 3
 
@@ -22,6 +23,9 @@ def _print_summary(summary: RunSummary) -> None:
         for shown in summary.shown:
             say()
             print_table(published(shown.forecast), summary.heading(shown))
+            if len(rows := shown.forecast[shown.forecast["model"].map(is_users)]):
+                table = rows.pivot(index="month", columns="model", values="forecast")
+                print_table(table, "With what you know, which is not the model's forecast")
             say(shown.skill)
             say(shown.news)
     else:

@@ -46,8 +46,8 @@ def status(
             say("Live record: no issued forecast has met its outcome yet.")
         else:
             print_table(state.live, "Live record, in percent, over all horizons", decimals=1)
-        for line in state.beside:
-            say(line)
+        for score in state.beside:
+            say(score)
         say()
         for line in [f"Alert: {alert}" for alert in state.alerts] or ["No alert is open."]:
             say(line)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Self, cast
 
 import pandas as pd
 
@@ -105,19 +105,23 @@ class Known:
         changes = scenario if isinstance(scenario, Mapping) else {THE_PRICE: scenario}
         price = {fold(one) for one in (THE_PRICE, fitted.target, without_unit(fitted.target))}
         price -= set(map(fold, fitted.snapshot.driver_names))
-        moves, texts = {}, []
+        moves: dict[str, Change] = {}
+        texts: list[Change] = []
         for series, change in changes.items():
-            several = not isinstance(change, str | pd.Series) and isinstance(change, Sequence)
+            each: list[Change] = (
+                list(change) if isinstance(change, list | tuple) else [cast(Change, change)]
+            )
             if fold(series) not in price:
-                if several and len(change) != 1:
+                if len(each) != 1:
                     raise SteelcastError(f"'{name}' moves '{series}' twice. Keep one move.")
-                moves[series] = next(iter(change)) if several else change
+                moves[series] = each[0]
             elif isinstance(change, pd.Series):
-                agreed = by_month(change, series).loc[fitted.origin + 1 :]
+                agreed = by_month(change, series)
+                agreed = agreed[agreed.index > fitted.origin]
                 texts += [f"{month} = {value:f}" for month, value in agreed.items()]
             else:
-                texts += change if several else [change]
-        return moves, parse_assumptions(texts, self.seen.ordinal + 1)  # type: ignore[return-value]
+                texts += each
+        return moves, parse_assumptions(texts, self.seen.ordinal + 1)
 
 
 def in_use(table: pd.DataFrame, users: pd.DataFrame) -> pd.DataFrame:

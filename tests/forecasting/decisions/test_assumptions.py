@@ -108,3 +108,13 @@ def test_a_price_in_another_unit_is_doubted_and_none_is_refused():
 def test_a_slip_is_refused(text):
     with pytest.raises(SteelcastError):
         parse_assumptions(text)
+
+
+def test_a_step_that_the_latest_quote_holds_is_not_added_again():
+    days = pd.bdate_range("2022-01-01", "2024-06-14")
+    walk = np.random.default_rng(0).normal(0, 0.01, len(days)).cumsum()
+    quotes = pd.DataFrame({"date": days, "steel": 700 * np.exp(walk)})
+    steps = ["+25% from 2024-06", "+10% from 2024-07"]
+    outlook = steelcast.fit(quotes, "steel", members="no_change", horizon=2, assume=steps)
+    assert str(outlook.origin) == "2024-05"
+    np.testing.assert_allclose(rows(outlook, "assumed").T, rows(outlook, "combined").T * [1, 1.1])
