@@ -15,18 +15,18 @@ from steelcast.arrays import Floats
 from steelcast.estimators.volatility import smoothed
 from steelcast.sample import HORIZONS, Sample
 
-# The index learns from the price's next quarter. Its effect builds up for two, and then stays.
+# The index learns from the price's next quarter. Its effect builds up a month longer, and stays.
 _QUARTER = 3
-_EFFECT = (np.minimum(HORIZONS, 2 * _QUARTER) / _QUARTER) ** 0.7
+_EFFECT = (np.minimum(HORIZONS, _QUARTER + 1) / _QUARTER) ** 0.7
 # Half-lives in months: of a surprise, of the price's own trend, and of what is usual.
 _FRESH, _TREND, _USUAL_FOR_PRICE, _USUAL_FOR_DRIVER = 0.5, 4, 12, 60
 _LARGEST_SURPRISE, _LARGEST_OUTCOME = 2.5, 6.0
 _FEWEST_MONTHS, _MOST_MONTHS = 36, 240
 # The squared correlation of n overlapping quarters reaches about this over n by chance.
 _CHANCE = 4.0
-# The share of the fitted effect that is believed. The members have found some of it already, and
-# a strong link they find whole.
-_BELIEVED = 0.35
+# The most of the fitted effect that is believed. The members have found some of it already, and a
+# strong link they find whole. A list price, which moves less than this in a month, heeds no news.
+_BELIEVED, _RESTLESS = 0.6, 0.02
 _TINY = 1e-12
 
 
@@ -57,7 +57,8 @@ class News:
         cross = index @ outcome[:, 0]
         slope = cross / (index @ index + _TINY)
         explained = slope * cross / (np.square(outcome).sum() + _TINY)
-        weights *= _BELIEVED * (1 - explained) * slope
+        calm = 1 / (1 + (sample.following.volatility / _RESTLESS) ** 2)
+        weights *= _BELIEVED * (1 - explained) * (1 - calm) * slope
         return cls(np.append(-shown[:, :-1] @ weights, weights))
 
     def changes(self, sample: Sample) -> Floats:
