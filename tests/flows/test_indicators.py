@@ -10,7 +10,9 @@ from steelcast.api import forecast
 from steelcast.request import Request
 from steelcast_flows.cli.asked import parse_by_driver
 from steelcast_flows.files.price_file import PriceFile
+from steelcast_flows.presets.render import write_preset
 from steelcast_flows.sources.fetch import fetch_all
+from steelcast_flows.workspace import Workspace
 from steelcast_schemas.series import FileSeries, ServiceSeries, ServiceSettings
 from tests.support.desk import MARKET, Desk
 
@@ -71,3 +73,12 @@ def test_in_a_workspace_nothing_published_after_the_day_matters(tmp_path):
     plain = forecast_with("2025-01")
     assert forecast_with("2024-08").equals(plain)
     assert not forecast_with("2024-07").equals(plain)
+
+
+def test_the_preset_sees_no_survey_before_its_latest_possible_day(tmp_path):
+    write_preset(tmp_path, "us-cold-rolled")
+    series = Workspace.open(tmp_path).settings.series
+    delays = {block.id: block.delay_days for block in series.values()}
+    # Philadelphia's third Thursday may be the 21st, even of February.
+    assert 28 + delays["PPCDFSA066MSFRBPHI"] >= 21
+    assert 30 + delays["PPCDISA066MSFRBNY"] >= 18

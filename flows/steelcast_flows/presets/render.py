@@ -15,16 +15,27 @@ from steelcast_schemas.names import resolve
 from steelcast_schemas.settings import FILE_NAME, Settings
 
 PRESETS = ("us-cold-rolled", "turkiye", "demo")
+_BROAD_REFERENCES = ("us_steel_mill", "us_nonferrous")
 
 Blocks = dict[str, dict[str, Any]]
 
 
 def write_preset(folder: Path, preset: str) -> Path:
-    return write_settings(folder, resolve(preset, PRESETS, "preset"), public=public_drivers())
+    return write_settings(folder, resolve(preset, PRESETS, "preset"), public=preset_drivers())
 
 
 def public_drivers() -> Blocks:
-    return _blocks("public-drivers.toml")
+    return _blocks("public-drivers.toml") | indicators()
+
+
+def preset_drivers() -> Blocks:
+    """The drivers of US cold rolled steel: with the references that are broader than it is."""
+    references = _blocks("references.toml")
+    return public_drivers() | {name: references[name] for name in _BROAD_REFERENCES}
+
+
+def indicators() -> Blocks:
+    return _blocks("indicators.toml")
 
 
 def public_series() -> Blocks:

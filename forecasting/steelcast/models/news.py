@@ -26,7 +26,7 @@ _FEWEST_MONTHS, _MOST_MONTHS = 36, 240
 _CHANCE = 4.0
 # The most of the fitted effect that is believed. The members have found some of it already, and a
 # strong link they find whole. A list price, which moves less than this in a month, heeds no news.
-_BELIEVED, _RESTLESS = 0.6, 0.02
+_BELIEVED, _RESTLESS = 0.8, 0.02
 _TINY = 1e-12
 
 
