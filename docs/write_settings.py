@@ -7,6 +7,7 @@ from typing import Literal, get_args, get_origin
 from steelcast_schemas import plan, series, settings
 from steelcast_schemas.alerts import AlertSettings
 from steelcast_schemas.model import ModelSettings
+from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.schedule import ScheduleSettings
 from steelcast_schemas.section import Section
 from steelcast_schemas.study import StudySettings
@@ -25,6 +26,7 @@ environment ([sources](sources.md), [operation](operation.md)).
 BLOCKS = (
     ("Top level", settings.Settings, Section),
     ("`[targets.NAME]`", settings.TargetSettings, Section),
+    ("`[targets.NAME.curve]`, with a file's reading keys", settings.CurveSettings, ReadOptions),
     ("`[model]`, and keywords of `forecast` and `backtest`", ModelSettings, Section),
     ("`[series.NAME]`, for every source", series.Series, Section),
     *(

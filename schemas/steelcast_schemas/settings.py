@@ -13,6 +13,7 @@ from steelcast_schemas.knowledge import checked_assumptions
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import suggest
 from steelcast_schemas.plan import PlanSettings
+from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.schedule import ScheduleSettings
 from steelcast_schemas.section import Section
 from steelcast_schemas.series import SeriesSettings, ServiceSettings, with_inputs
@@ -51,6 +52,23 @@ _Url = Annotated[str, AfterValidator(_without_password)]
 _Month = Annotated[str, AfterValidator(_month)]
 
 
+def curve_name(target: str) -> str:
+    """What the archive, `check` and `--accept` call a target's curve."""
+    return f"{target}.curve"
+
+
+class CurveSettings(ReadOptions):
+    """A target's `curve`: a file's path, or a table that also says how to read it."""
+
+    path: str = Field(min_length=1, description="The file, relative to the workspace or absolute.")
+    column: str | None = Field(None, description="The column of prices, if a row has several.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, given: Any) -> Any:
+        return {"path": given} if isinstance(given, str) else given
+
+
 class TargetSettings(Section):
     """A `[targets.NAME]` block. NAME is also the target's folder under `outputs`."""
 
@@ -63,6 +81,9 @@ class TargetSettings(Section):
     )
     rate_path: dict[_Month, PositiveFloat] = Field(
         {}, description='Your own view of that rate, as in `{ "2027-12" = 52.0 }`.'
+    )
+    curve: CurveSettings | None = Field(
+        None, description="A file of [futures or forward prices](daily-prices.md#in-a-workspace)."
     )
     unit: str = Field("", description="Shown beside prices; the series' own unit if unset.")
     currency: str = Field("", description="Shown with the unit, such as USD.")
@@ -122,6 +143,10 @@ class Settings(Section):
     compute: ComputeSettings = Field(
         default_factory=ComputeSettings, description="Where targets are forecast."
     )
+
+    @property
+    def curves(self) -> dict[str, CurveSettings]:
+        return {curve_name(name): one.curve for name, one in self.targets.items() if one.curve}
 
     @field_validator("targets", mode="before")
     @classmethod

@@ -36,6 +36,15 @@ def init(
         str,
         typer.Option(metavar="COL", help="Their currency per dollar. [default: FRED's, if any]"),
     ] = "",
+    curve: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Their futures or forward prices.")
+    ] = None,
+    curve_column: Annotated[
+        str | None, typer.Option(metavar="COL", help="The curve's prices, if it has several.")
+    ] = None,
+    curve_sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The curve's sheet, if there are several.")
+    ] = None,
     index: Annotated[bool, typer.Option("--index", help="They are an index, not money.")] = False,
     no_public_drivers: Annotated[
         bool, typer.Option("--no-public-drivers", help="Attach no series from FRED.")
@@ -50,21 +59,25 @@ def init(
       steelcast init ws --preset us-cold-rolled
       steelcast init ws --from prices.xlsx --target HRC --target Rebar --unit EUR/t
     """
+    if (curve_column or curve_sheet) and not curve:
+        raise SteelcastError("These options describe a curve. Name its file with --curve FILE.")
     if file is None:
         from steelcast_flows.presets.render import PRESETS, write_preset
 
         about_a_file = (target, all_targets, drivers, unit, currency, index, no_public_drivers)
-        if any(about_a_file) or exchange_rate or reading.model_dump(exclude_defaults=True):
+        if any(about_a_file) or exchange_rate or curve or reading.model_dump(exclude_defaults=True):
             raise SteelcastError("These options describe your own file. Name it with --from FILE.")
         path = write_preset(folder, preset or PRESETS[0])
     else:
         from steelcast_flows.export.terminal import notice
         from steelcast_flows.presets.own_prices import OwnPrices, write_own_prices
+        from steelcast_schemas.settings import CurveSettings
 
         if preset:
             raise SteelcastError("A preset brings its own target. Give --preset or --from.")
         if bool(target) == all_targets:
             raise SteelcastError("Say what to forecast, with either --target COL or --all-targets.")
+        habits = reading.model_dump(include={"date_order", "decimal"})
         prices = OwnPrices(
             file,
             reading,
@@ -75,6 +88,9 @@ def init(
             index,
             public_drivers=not no_public_drivers,
             exchange_rate=exchange_rate,
+            curve=CurveSettings(path=str(curve), column=curve_column, sheet=curve_sheet, **habits)
+            if curve
+            else None,
         )
         path, notices = write_own_prices(folder, prices)
         notice(*notices)

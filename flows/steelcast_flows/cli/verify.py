@@ -43,6 +43,7 @@ def verify(
     for verdict in verify_ledger(Workspace.open(workspace), target, month, everything):
         entry = verdict.entry
         revision = f", correction {entry.revision}" if entry.reason else ""
+        revision += f", update of {entry.as_of}" if entry.update else ""
         name = f"{entry.target} from {entry.origin}{revision}" + " (void)" * bool(entry.voided)
         say(f"{name}: {verdict.outcome}. {verdict.explanation}")
         outcomes.add(verdict.outcome)

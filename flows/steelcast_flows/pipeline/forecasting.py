@@ -4,17 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from steelcast.version import code_version
 from steelcast_flows.pipeline.failure import explain
 from steelcast_flows.pipeline.job import Job, Result
+from steelcast_flows.pipeline.moves import Baseline
 from steelcast_flows.pipeline.planning import Plan
 from steelcast_flows.pipeline.run import Run, Shown
 from steelcast_flows.pipeline.workers import Workers
 from steelcast_flows.store.recipe import Recipe
-from steelcast_flows.workspace.context import alerts_of, report_context
+from steelcast_flows.workspace.context import alerts_of, report_context, update_note
 from steelcast_flows.workspace.knowledge import knowledge_of
 from steelcast_flows.workspace.verification import agree
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Quoted, by_severity
+
+# On another day of the month, past origins may see other drivers. Those fits serve next month too.
+_RUN_DAYS_CACHED = 8
 
 
 def forecast_all(
@@ -27,7 +32,8 @@ def forecast_all(
     for wave in zip_longest(*plans):
         for plan, outcome in workers.each(filter(None, wave), lambda plan: _job(run, plan)):
             if isinstance(outcome, Result) and not run.dry_run and not run.replay:
-                run.workspace.store.cache.save(plan.target, outcome.cache, only=plan.newest)
+                kept = _RUN_DAYS_CACHED if outcome.outlook.snapshot.head_start else 0
+                run.workspace.store.cache.save(plan.target, outcome.cache, plan.newest, kept)
             if plan.entry and isinstance(outcome, Result | SteelcastError):
                 issued = run.workspace.store.ledger.forecast(plan.entry)
                 if isinstance(outcome, Result) and agree(issued, outcome.outlook.forecast):
@@ -37,14 +43,15 @@ def forecast_all(
             elif isinstance(outcome, Exception):
                 _fail(run, plan, outcome)
             else:
-                if plan.watched or run.dry_run:
+                if plan.watched or plan.updates or run.dry_run:
                     run.shown[plan.target] = _shown(run, plan, outcome)
                 yield plan, outcome
 
 
 def circumstances(run: Run, plan: Plan) -> list[Notice]:
     """What a new forecast must say beyond what fitting it finds."""
-    series = run.workspace.recipe(plan.target).archived
+    recipe = run.workspace.recipe(plan.target)
+    series = (*recipe.archived, recipe.curve)
     notices = [notice for name in series for notice in run.doubts.get(name, ())]
     if unfetched := [name for name in series if name in run.outages]:
         template = "{series} could not be fetched; archived values were used."
@@ -70,7 +77,7 @@ def _job(run: Run, plan: Plan) -> Job:
         unit, notices, outages = entry.unit or "", entry.all_notices, []
     else:
         recipe = workspace.recipe(plan.target)
-        inputs = recipe.inputs(run.observations(recipe.archived), plan.as_of, plan.origin)
+        inputs = run.inputs(plan.target, plan.as_of, plan.origin)
         inputs = replace(inputs, knowledge=knowledge_of(workspace, plan.target)[0])
         unit, notices = workspace.unit(plan.target), circumstances(run, plan)
         outages = list(run.outages)
@@ -78,14 +85,25 @@ def _job(run: Run, plan: Plan) -> Job:
     if not run.dry_run:
         context = report_context(workspace, inputs, outages)
         context = replace(context, unit=unit, notices=[*notices, *context.notices])
+        context = replace(context, update=update_note(workspace, entry, plan.updates))
     alerts = alerts_of(workspace, plan.target) if plan.newest else None
     cache = workspace.cache(plan.target)
-    return Job(plan.name, inputs, recipe.model, cache, context, alerts, plan.watched)
+    baseline = None
+    if issued := plan.updates:
+        method = issued.code_version, Recipe.parse(issued.recipe).model
+        then, forecast = workspace.inputs_behind(issued), workspace.store.ledger.forecast(issued)
+        baseline = Baseline(then, forecast, same_method=method == (code_version(), recipe.model))
+    return Job(plan.name, inputs, recipe.model, cache, context, alerts, plan.watched, baseline)
 
 
 def _shown(run: Run, plan: Plan, result: Result) -> Shown:
     if run.dry_run:
         news = "Dry run: nothing was issued or stored."
+    elif plan.updates:
+        news = (
+            f"Updated as of {plan.as_of}. The forecast issued as of {plan.updates.as_of} stays "
+            "in the ledger."
+        )
     elif plan.reason:
         news = f"Reissued as of {plan.as_of}. The original stays in the ledger."
     elif plan.made_afterwards:
@@ -93,12 +111,13 @@ def _shown(run: Run, plan: Plan, result: Result) -> Shown:
     else:
         news = f"Issued as of {plan.as_of}."
     outlook = result.outlook
+    state = "updated" if plan.updates else "reissued" if plan.reason else "issued"
     return Shown(
         plan.target,
         plan.origin,
         outlook.forecast,
         news,
-        "dry run" if run.dry_run else "reissued" if plan.reason else "issued",
+        "dry run" if run.dry_run else state,
         outlook.evaluation.skill.sentence,
         by_severity([*circumstances(run, plan), *outlook.notices]),
         run.workspace.unit(plan.target),
@@ -107,7 +126,7 @@ def _shown(run: Run, plan: Plan, result: Result) -> Shown:
 
 
 def _fail(run: Run, plan: Plan, error: Exception) -> None:
-    if plan.watched or run.dry_run:
+    if plan.watched or plan.updates or run.dry_run:
         run.failures[plan.target] = explain(error)
     else:
         template = "The forecast from {origin} could not be made. {why}"

@@ -1,6 +1,7 @@
 """Ledger first, then outputs, then MLflow. A run that is cut short resumes from the ledger."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from uuid import uuid4
 
@@ -8,7 +9,7 @@ from steelcast.monitoring.forecasts import FORECAST_KINDS
 from steelcast_flows.alerts.episodes import record
 from steelcast_flows.pipeline.forecasting import circumstances
 from steelcast_flows.pipeline.job import Result
-from steelcast_flows.pipeline.outputs import folder_of, is_published, write_outputs
+from steelcast_flows.pipeline.outputs import folder_of, is_published, write_outputs, write_update
 from steelcast_flows.pipeline.planning import Plan
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.pipeline.upkeep import ledger_context
@@ -30,7 +31,12 @@ def issue_forecast(run: Run, plan: Plan, result: Result | None) -> Entry:
         assert result is not None
         entry = _append(run, plan, result)
     alerts = alerts_of(workspace, entry.target) if plan.newest else None
-    if is_published(workspace, entry, alerts):
+    # An update waits for the files of the issued forecast, which are drawn again later in the run.
+    issued = workspace.store.ledger.as_issued(entry) if entry.update else entry
+    if is_published(workspace, issued, alerts) != bool(entry.update):
+        return entry
+    if result and entry.update:
+        write_update(workspace, entry, result.pages["report.html"])
         return entry
     if result:
         write_outputs(workspace, entry, result.outlook.backtest.table, result.pages, result.alerts)
@@ -39,7 +45,10 @@ def issue_forecast(run: Run, plan: Plan, result: Result | None) -> Entry:
 
     forecast, context = workspace.store.ledger.forecast(entry), ledger_context(run, entry, alerts)
     pages = render_issued(forecast, entry.price_series(), entry.skill, context)
-    write_outputs(workspace, entry, None, pages, alerts)
+    if entry.update:
+        write_update(workspace, entry, pages["report.html"])
+    else:
+        write_outputs(workspace, entry, None, pages, alerts)
     template = (
         "The forecast from {origin} no longer comes out as it was issued, so its page was drawn "
         "from the ledger, without charts. `steelcast verify` says why."
@@ -87,7 +96,9 @@ def _append(run: Run, plan: Plan, result: Result) -> Entry:
         recipe=recorded,
         code_version=result.code_version,
         archive_state=ingestion.id,
-        archive_checksum=archive_checksum(run.observations(recipe.archived)),
+        archive_checksum=archive_checksum(
+            run.observations(recipe.archived), run.days(recipe.by_day)
+        ),
         fingerprint=outlook.snapshot.fingerprint,
         forecast_checksum=forecast_checksum(outlook.forecast, recorded, plan.as_of),
         prices={str(month): price for month, price in prices.items()},
@@ -98,6 +109,12 @@ def _append(run: Run, plan: Plan, result: Result) -> Entry:
         verdict=outlook.evaluation.skill.label,
         scores=result.scores,
     )
+    if issued := plan.updates:
+        number = store.ledger.newest_view(issued).update + 1
+        store.ledger.append_update(
+            replace(entry, id=issued.id, update=number, moves=result.moves), outlook.forecast
+        )
+        return store.ledger.newest_view(issued)
     store.ledger.append(entry, outlook.forecast)
     if not plan.watched:
         template = "Caught up: the forecast from {origin} was made afterwards."

@@ -9,9 +9,11 @@ from steelcast.monitoring.forecasts import FORECAST_KINDS, forecast_findings
 from steelcast.outlook import Outlook, make_outlook
 from steelcast.version import code_version
 from steelcast_flows.alerts.messages import summary
+from steelcast_flows.pipeline.moves import Baseline, what_moved
 from steelcast_flows.report.context import ReportContext
 from steelcast_flows.store.cache import WatchedCache
 from steelcast_flows.store.inputs import ArchiveInputs
+from steelcast_flows.store.ledger import Moves
 from steelcast_flows.tracking.scores import headline_scores
 from steelcast_schemas.alerts import Episode, Finding
 from steelcast_schemas.model import ModelSettings
@@ -23,7 +25,10 @@ _SETTLED_BY_THE_JOB = (*FORECAST_KINDS, "overdue", "failed_run")
 
 # Neither class is a dataclass, which Prefect would search through before every task.
 class Job:
-    """Without a `context`, no report is drawn. With `watched`, it looks for drift."""
+    """Without a `context`, no report is drawn. With `watched`, it looks for drift.
+
+    With a `baseline`, it is a new update, and finds what moved it.
+    """
 
     def __init__(
         self,
@@ -34,6 +39,7 @@ class Job:
         context: ReportContext | None,
         alerts: Sequence[Episode] | None,
         watched: bool,
+        baseline: Baseline | None = None,
     ) -> None:
         self.name = name
         self.inputs = inputs
@@ -42,6 +48,7 @@ class Job:
         self.context = context
         self.alerts = alerts
         self.watched = watched
+        self.baseline = baseline
 
 
 class Result:
@@ -54,6 +61,7 @@ class Result:
         self.alerts = _once_recorded(job, self.findings) if job.watched else job.alerts
         """Those that the pages show."""
         self.pages: dict[str, bytes] = {}
+        self.moves: Moves = {}
 
 
 def compute(job: Job, progress: Progress | None = None) -> Result:
@@ -64,14 +72,19 @@ def compute(job: Job, progress: Progress | None = None) -> Result:
         remember(Market.of(outlook), outlook.history, cache)
     validate(outlook.forecast, FORECASTS)
     result = Result(job, outlook, cache.used)
+    if job.baseline:
+        result.moves = what_moved(job.baseline, job.inputs, outlook.forecast, job.settings, cache)
     if job.context is not None:
         from steelcast_flows.report.page import render_report
         from steelcast_flows.report.workbook import render_workbook
 
         lines = None if result.alerts is None else list(map(summary, result.alerts))
         context = replace(job.context, alerts=lines)
+        if context.update and job.baseline:
+            context = replace(context, update=replace(context.update, moves=result.moves))
         result.pages["report.html"] = render_report(outlook, context).encode()
-        result.pages["forecast.xlsx"] = render_workbook(outlook, context)
+        if context.update is None:
+            result.pages["forecast.xlsx"] = render_workbook(outlook, context)
     return result
 
 

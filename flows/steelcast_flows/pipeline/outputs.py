@@ -19,6 +19,7 @@ from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice
 
 _MANIFEST = "issue.json"
+_PAGE = "report.html"
 _DESCRIBED = (
     *("id", "target", "origin", "revision", "reason"),
     *("as_of", "made_afterwards", "code_version", "unit", "state"),
@@ -91,6 +92,35 @@ def is_published(workspace: Workspace, entry: Entry, alerts: Sequence[Finding] |
     )
 
 
+def unpublished(
+    workspace: Workspace, entry: Entry, alerts: Sequence[Finding] | None
+) -> list[Entry]:
+    """What to draw, in order, to make its folder whole: the entry, its newest update, or both."""
+    updates = workspace.store.ledger.updates(entry)[-1:]
+    if not is_published(workspace, entry, alerts):
+        return [entry, *updates]
+    return [one for one in updates if manifest_of(workspace, entry).get("update") != one.update]
+
+
+def write_update(workspace: Workspace, update: Entry, page: bytes) -> None:
+    """Into a folder that is whole: the newest update's page, and a table for each day's last."""
+    folder, before = folder_of(workspace, update), manifest_of(workspace, update)
+    ledger = workspace.store.ledger
+    by_day = {f"update-{one.as_of}.csv": one for one in ledger.updates(update)}
+    with staging(workspace) as stage:
+        for name, one in by_day.items():
+            write_table(workspace.labelled(ledger.forecast(one)), stage / name)
+        write_bytes(stage / _PAGE, page)
+        new = sorted(stage.iterdir())
+        sums = before.get("sha256", {}) | {file.name: _checksum(file) for file in new}
+        names = sorted({*before["files"], *by_day})
+        _write_manifest(stage, {**before, "update": update.update, "files": names, "sha256": sums})
+        first_page = folder / "report-as-issued.html"
+        if update.update == 1 and not first_page.exists():
+            write_bytes(first_page, (folder / _PAGE).read_bytes())
+        _move_in(new, stage, folder, before)
+
+
 def write_outputs(
     workspace: Workspace,
     entry: Entry,
@@ -128,10 +158,14 @@ def write_outputs(
             folder.parent.mkdir(exist_ok=True)
             stage.rename(folder)
             return
-        if before:  # If this is cut short, the new files must not pass for altered ones.
-            _write_manifest(folder, {**before, "sha256": {}})
-        for file in [*new, stage / _MANIFEST]:
-            file.replace(folder / file.name)
+        _move_in(new, stage, folder, before)
+
+
+def _move_in(new: Sequence[Path], stage: Path, folder: Path, before: Mapping[str, Any]) -> None:
+    if before:  # If this is cut short, the new files must not pass for altered ones.
+        _write_manifest(folder, {**before, "sha256": {}})
+    for file in [*new, stage / _MANIFEST]:
+        file.replace(folder / file.name)
 
 
 @contextmanager

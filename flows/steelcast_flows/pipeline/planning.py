@@ -7,12 +7,15 @@ from typing import Self
 import pandas as pd
 
 from steelcast.data.history import History
+from steelcast.data.vintages import rebase_factor
 from steelcast.version import code_version
-from steelcast_flows.pipeline.outputs import is_published
+from steelcast_flows.pipeline.outputs import unpublished
 from steelcast_flows.pipeline.run import Run, Shown
+from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_flows.store.ledger import Entry
 from steelcast_flows.workspace.context import alerts_of
 from steelcast_flows.workspace.knowledge import knowledge_of
+from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Option
 
 
@@ -31,6 +34,8 @@ class Plan:
     revision: int = 0
     reason: str = ""
     entry: Entry | None = None
+    updates: Entry | None = None
+    """The issued forecast beside which a new one is to stand."""
 
     @classmethod
     def again(cls, entry: Entry, newest: bool, watched: bool = False) -> Self:
@@ -54,9 +59,9 @@ def plan_redrawing(run: Run) -> list[list[Plan]]:
             newest, alerts = ledger.standing(target)[-1:], alerts_of(workspace, target)
             work.append(
                 [
-                    Plan.again(entry, entry in newest)
+                    Plan.again(view, entry in newest)
                     for entry in ledger.entries(target)
-                    if not is_published(workspace, entry, alerts if entry in newest else None)
+                    for view in unpublished(workspace, entry, alerts if entry in newest else None)
                 ]
             )
     return list(filter(None, work))
@@ -81,7 +86,7 @@ def _plans(run: Run, target: str) -> list[Plan]:
 def _new(run: Run, target: str) -> list[Plan]:
     recipe, ledger = run.workspace.recipe(target), run.workspace.store.ledger
     archived = run.observations(recipe.archived)
-    inputs = recipe.inputs(archived, run.as_of)
+    inputs = run.inputs(target, run.as_of)
     history = inputs.history()
     origin = history.origins[-1]
     if run.dry_run:
@@ -99,11 +104,17 @@ def _new(run: Run, target: str) -> list[Plan]:
 
     if issued := standing.get(origin):
         changes = _changes(run, issued, history)
+        view = ledger.newest_view(issued, run.as_of)
         # The same correction twice over is a run that was repeated, not a second correction.
         if run.reissue and (changes or issued.reason != run.reissue):
             return [plan(run.reissue)]
-        _show_issued(run, issued, changes)
-        return []
+        updating = newest and not run.replay and _has_news(run, view, inputs, history)
+        # An update takes in the drivers' news. Only a changed price calls for a correction.
+        taken_in = updating or view.fingerprint == history.snapshot(origin).fingerprint
+        if "data" in changes and taken_in and _same_prices(issued, history):
+            changes.remove("data")
+        _show_issued(run, issued, view, changes)
+        return [Plan(target, origin, run.as_of, newest, updates=issued)] if updating else []
     if run.reissue:
         template = "Nothing had been issued from {origin}, so nothing was corrected."
         run.note(target, Notice("nothing_to_correct", template, origin=origin))
@@ -120,6 +131,28 @@ def _new(run: Run, target: str) -> list[Plan]:
     return [*late, plan()]
 
 
+def _has_news(run: Run, view: Entry, inputs: ArchiveInputs, history: History) -> bool:
+    """Whether there are newer quotes or a newer curve, of a price that is still the same one."""
+    if history.quotes is None and history.curve is None:
+        return False
+    workspace, target = run.workspace, view.target
+    alike = (view.recipe["series"], view.unit) == (
+        workspace.recipe(target).series,
+        workspace.unit(target),
+    )
+    if not alike or rebase_factor(view.price_series(), history.prices()) != 1:
+        return False
+    try:
+        return bool(inputs.newer_than(workspace.inputs_behind(view)))
+    except SteelcastError:  # Settings that this version no longer reads.
+        return False
+
+
+def _same_prices(entry: Entry, history: History) -> bool:
+    then = entry.price_series()
+    return then.equals(history.prices().reindex(then.index))
+
+
 def _changes(run: Run, entry: Entry, history: History) -> list[str]:
     others = knowledge_of(run.workspace, entry.target)[0].model_dump(mode="json")["others"]
     same = {
@@ -132,19 +165,24 @@ def _changes(run: Run, entry: Entry, history: History) -> list[str]:
     return [name for name, unchanged in same.items() if not unchanged]
 
 
-def _show_issued(run: Run, entry: Entry, changes: list[str]) -> None:
+def _show_issued(run: Run, entry: Entry, view: Entry, changes: list[str]) -> None:
     news = (
         f"Nothing new to issue: there is no new month after {entry.origin}, and this forecast was "
         f"already issued as of {entry.as_of}."
     )
+    if view.update:
+        news = (
+            f"Nothing new to issue: this is the update of {view.as_of} to the forecast that was "
+            f"already issued as of {entry.as_of}."
+        )
     run.shown[entry.target] = Shown(
         entry.target,
         entry.origin,
-        run.workspace.store.ledger.forecast(entry),
+        run.workspace.store.ledger.forecast(view),
         news,
-        "already issued",
-        entry.skill,
-        entry.notices,
+        "already updated" if view.update else "already issued",
+        view.skill,
+        view.notices,
         entry.unit or "",
         entry.price_series().iloc[-1],
     )

@@ -6,9 +6,12 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from steelcast_flows.pipeline.outputs import refuse_unknown_outputs, remove_shown_prices
+from steelcast_flows.store.days import NO_DAYS, DayRows, Days
+from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
@@ -58,7 +61,8 @@ class Run:
         self.from_files = Path(from_files) if from_files else None
         self.reissue = reissue
         self.dry_run = dry_run
-        self.accept = {resolve(name, self.settings.series, "series") for name in accept or ()}
+        series = [*self.settings.series, *self.settings.curves]
+        self.accept = {resolve(name, series, "series") for name in accept or ()}
         chosen = dict.fromkeys(map(self.workspace.target, targets or ()))
         self.targets = tuple(chosen) or self.workspace.targets
         if reissue is not None and not reissue.strip():
@@ -76,6 +80,7 @@ class Run:
         """Whether the run is dated before the archive's last ingestion."""
         self.unstored: dict[str, pd.DataFrame] = {}
         """For each series, new observations that are not in the archive."""
+        self.unstored_days: dict[str, DayRows] = {}
         self.outages: dict[str, Notice] = {}
         self.failures: dict[str, Notice] = {}
         self.mlflow_failure: Notice | None = None
@@ -96,6 +101,18 @@ class Run:
         """These series as the archive has them, or would have with what the run holds."""
         unstored = [self.unstored[name] for name in series if name in self.unstored]
         return pd.concat([*map(self.archived, series), *unstored], ignore_index=True)
+
+    def days(self, series: Collection[str]) -> Days:
+        """The same for their prices by day."""
+        days = dict(self.workspace.store.archive.days(series))
+        for name in self.unstored_days.keys() & series:
+            days[name] = np.concatenate([days.get(name, NO_DAYS), self.unstored_days[name]])
+        return days
+
+    def inputs(self, target: str, as_of: date, origin: pd.Period | None = None) -> ArchiveInputs:
+        recipe = self.workspace.recipe(target)
+        archived, days = self.observations(recipe.archived), self.days(recipe.by_day)
+        return recipe.inputs(archived, as_of, origin, days)
 
     def note(self, target: str, notice: Notice) -> None:
         if len(self.targets) > 1:

@@ -62,5 +62,5 @@ def _carry_out(
         for plan, result in forecast_all(run, plans, workers):
             if not run.dry_run:
                 entry = issue(run, plan, result)
-                if tracked:
+                if tracked and not entry.update:
                     track(run, plan, result, entry)

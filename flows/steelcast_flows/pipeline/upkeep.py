@@ -12,7 +12,7 @@ from steelcast_flows.report.context import ReportContext, SeriesNote
 from steelcast_flows.store.ledger import PRICE_COLUMNS, Entry
 from steelcast_flows.tracking.registry import align_registry, model_name, unregistered
 from steelcast_flows.tracking.tracker import TrackingError
-from steelcast_flows.workspace.context import alerts_of
+from steelcast_flows.workspace.context import alerts_of, update_note
 from steelcast_flows.workspace.live_record import comparable
 from steelcast_schemas.alerts import Finding
 from steelcast_schemas.notices import Notice
@@ -84,7 +84,7 @@ def publish_overview(run: Run) -> None:
             f"{target}/{entry.origin}/report.html",
         )
         for target in workspace.targets
-        for entry in ledger.standing(target)[-1:]
+        for entry in map(ledger.newest_view, ledger.standing(target)[-1:])
     ]
     context = ReportContext(
         label=workspace.banner,
@@ -121,6 +121,7 @@ def ledger_context(run: Run, entry: Entry, alerts: Sequence[Finding] | None) -> 
         series=[SeriesNote(target, title=title)],
         alerts=None if alerts is None else list(map(summary, alerts)),
         notices=entry.all_notices,
+        update=update_note(workspace, entry),
     )
 
 

@@ -8,13 +8,13 @@ from itertools import count
 from pathlib import Path
 
 from steelcast.data.plausibility import find_slips
-from steelcast_flows.files.reader import read_table
+from steelcast_flows.files.reader import read_curve, read_table
 from steelcast_flows.presets.rates import rate_series
 from steelcast_flows.presets.render import Blocks, public_series, write_settings
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
-from steelcast_schemas.settings import folder_name
+from steelcast_schemas.settings import CurveSettings, folder_name
 from steelcast_schemas.units import currency_code, unit_in, without_unit
 
 _NO_RATE = (
@@ -36,6 +36,7 @@ class OwnPrices:
     public_drivers: bool = True
     exchange_rate: str = ""
     """The file's own column for it. Otherwise it is FRED's, if public series are attached."""
+    curve: CurveSettings | None = None
 
 
 def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
@@ -58,13 +59,14 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
         for name, keys in attached.items()
     }
 
-    # Links are not resolved: one may be pointed at each month's new file.
-    path, root = (Path(os.path.normpath(one.absolute())) for one in (prices.file, folder))
-    if path.is_relative_to(root):
-        path = path.relative_to(root)
+    path, with_curve = _seen_from(folder, prices.file), {}
+    if curve := prices.curve:
+        notices += read_curve(Path(curve.path), curve, column=curve.column).notices
+        keys = curve.model_dump(exclude_defaults=True)
+        with_curve = {"curve": keys | {"path": _seen_from(folder, Path(curve.path))}}
     reading = prices.reading.model_dump(exclude_defaults=True)
     own: Blocks = {
-        name: {"source": "file", "path": path.as_posix(), "column": column, **reading}
+        name: {"source": "file", "path": path, "column": column, **reading}
         for column, name in names.items()
     }
     blocks: Blocks = {}
@@ -72,11 +74,15 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
     for column in targets:
         unit = prices.unit or unit_in(column)
         currency = prices.currency or currency_code(f"{unit} {column}")
-        blocks[names[column]] = {
-            "drivers": [*(names[driver] for driver in drivers), *public],
-            "unit": unit,
-            "currency": currency,
-        } | ({"index": True} if prices.index else {})
+        blocks[names[column]] = (
+            {
+                "drivers": [*(names[driver] for driver in drivers), *public],
+                "unit": unit,
+                "currency": currency,
+            }
+            | ({"index": True} if prices.index else {})
+            | with_curve
+        )
         own[names[column]]["unit"] = unit
         code = currency_code(currency) or currency.upper()
         if rate:
@@ -93,6 +99,12 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
         advice = "No unit is recorded. Fill in `unit` and `currency`, so reports show them."
         notices.append(Notice("no_unit", advice))
     return write_settings(folder, "own-prices", targets=blocks, own=own, public=public), notices
+
+
+def _seen_from(folder: Path, file: Path) -> str:
+    """Links are not resolved: one may be pointed at each month's new file."""
+    path, root = (Path(os.path.normpath(one.absolute())) for one in (file, folder))
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
 
 
 def _columns(prices: OwnPrices) -> tuple[list[str], list[str], list[str]]:

@@ -1,6 +1,6 @@
 """What a report needs to know beyond the forecast itself."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING
@@ -40,6 +40,16 @@ class SeriesNote:
 
 
 @dataclass(frozen=True, eq=False)
+class UpdateNote:
+    """The issued forecast that a report updates."""
+
+    issued_on: date
+    issued: pd.DataFrame
+    # For each cause, what it has added at each horizon.
+    moves: Mapping[str, Sequence[float]]
+
+
+@dataclass(frozen=True, eq=False)
 class ReportContext(Labels):
     """Every field is optional, so that a plain file needs none of them."""
 
@@ -57,6 +67,7 @@ class ReportContext(Labels):
     notices: Sequence[str] = ()
     # False only if every backtest origin saw the data as first published.
     revised_data: bool = True
+    update: UpdateNote | None = None
 
     def __post_init__(self) -> None:
         if self.indexed and self.money.converts:

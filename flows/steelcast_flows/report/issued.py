@@ -9,6 +9,7 @@ from steelcast_flows.export.workbook import add_table, new_workbook
 from steelcast_flows.report import knowledge
 from steelcast_flows.report.context import ReportContext
 from steelcast_flows.report.html import render
+from steelcast_flows.report.update import since_issue
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import month_name, priced
 
@@ -34,6 +35,7 @@ def render_issued(
         title=view.title,
         subtitle=view.subtitle(f"Price forecast from {month_name(view.origin)}"),
         label=context.label,
+        update=since_issue(view),
         notes=notes,
         latest=latest,
         monthly=monthly,

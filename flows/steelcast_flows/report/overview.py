@@ -33,6 +33,7 @@ class TargetSummary:
     verdict: str
     alerts: tuple[str, ...]
     warnings: tuple[str, ...]
+    updated: str = ""
 
 
 def summarize_table(
@@ -64,6 +65,7 @@ def summarize_table(
         revised=percent(headline.revised_by(view), signed=True),
         verdict=verdict,
         alerts=view.alerts,
+        updated=day_name(context.as_of) if context.update and context.as_of else "",
         warnings=view.notes(()).serious,
     )
 

@@ -12,6 +12,7 @@ from steelcast_flows.report.context import ReportContext, context_for
 from steelcast_flows.report.evidence import backtest_evidence, live_record
 from steelcast_flows.report.exchange import rate_table
 from steelcast_flows.report.html import render, save
+from steelcast_flows.report.update import since_issue
 from steelcast_flows.report.view import View
 from steelcast_flows.report.wording import month_name, months_ahead
 
@@ -24,6 +25,7 @@ def render_report(outlook: Outlook, context: ReportContext | None = None) -> str
         title=view.title,
         subtitle=view.subtitle(f"Price forecast from {month_name(view.origin)}"),
         label=context.label,
+        update=since_issue(view),
         direction=headline.direction(view),
         answers=headline.answers(view),
         alerts=None if context.alerts is None else view.alerts,

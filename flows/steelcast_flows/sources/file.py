@@ -43,13 +43,15 @@ def _read_together(group: Sequence[FileSeries], context: Context) -> list[Outcom
         else:
             file = read_table(path, options, [str(one.column) for one in group], context.today)
     except (SteelcastError, OSError) as error:
-        return [Failure(_in_terms_of_settings(failure(error).reason), outage=False)] * len(group)
-    notices = [_in_terms_of_settings(notice) for notice in file.notices]
+        return [Failure(in_terms_of_settings(failure(error).reason), outage=False)] * len(group)
+    notices = [in_terms_of_settings(notice) for notice in file.notices]
     # A notice that is about no one column is about them all.
     columns = set(file.table.columns)
     return [
         Download(
-            values, notices=tuple(one for one in notices if one.subject not in columns - {name})
+            values,
+            notices=tuple(one for one in notices if one.subject not in columns - {name}),
+            days=file.days.get(str(name)),
         )
         for name, values in file.table.items()
     ]
@@ -86,16 +88,17 @@ def read_stand_ins(
             words = "The folder of {option} has no {file}. Save it there, or drop that option."
             raise Outage(Notice("no_file", words, file=path.name, option=Option("from_files")))
         file = read_series(path, readings[stem], today=context.today)
-        return Download(file.table.iloc[:, 0], notices=file.notices)
+        values = file.table.iloc[:, 0]
+        return Download(values, notices=file.notices, days=file.days.get(str(values.name)))
 
     outcomes = {stem: attempt(read_stand_in, stem) for stem in set(stems.values())}
     return {name: outcomes[stem] for name, stem in stems.items()}
 
 
-def _in_terms_of_settings(message: str) -> Notice:
+def in_terms_of_settings(message: str, whose: str = "the series'") -> Notice:
     """The reader names options, which `run` does not take."""
     notice = Notice.of(message)
-    respelt = notice.with_options(lambda key: f"the series' key `{key}`")
+    respelt = notice.with_options(lambda key: f"{whose} key `{key}`")
     if respelt == notice:
         return notice
     words = notice.template + " Such keys go in steelcast.toml."

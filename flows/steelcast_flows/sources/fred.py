@@ -63,7 +63,7 @@ class _Fred:
         if days.has_duplicates:
             raise ValueError("a date appears twice")
         if not days.is_month_start.all():
-            return Download(by_day(days, values, self.context.today))
+            return by_day(days, values, self.context.today)
         # FRED dates a period by its first day and lists missing ones, so spacing gives its length.
         months = days.to_period("M")
         span = int(np.gcd.reduce(np.diff(months.astype("int64")))) or 1

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from steelcast.reading.averaging import stops_early
+from steelcast.reading.purchases import DailyPrices
+from steelcast_flows.sources.results import Download
 
 _MISSING = (None, "", ".", "NaN")
 
@@ -33,10 +35,13 @@ def _last_month(label: str) -> pd.Period:
     return pd.Period(date(int(year), month, 1), "M")
 
 
-def by_day(days: pd.DatetimeIndex, values: list[float], today: date) -> "pd.Series[float]":
+def by_day(days: pd.DatetimeIndex, values: list[float], today: date) -> Download:
     """Average daily or weekly values to months, without a last month that is not all there."""
-    known = pd.Series(values, days, dtype=float).dropna()
+    known = pd.Series(values, days, dtype=float).dropna().sort_index()
     means = known.groupby(pd.DatetimeIndex(known.index).to_period("M")).mean()
     if len(known) and stops_early(known.index.to_numpy("datetime64[D]")):
         means = means.iloc[:-1]
-    return means[means.index < pd.Period(today, "M")]
+    known = known[known.index <= pd.Timestamp(today)]
+    dated = known.index.to_numpy("datetime64[D]")
+    daily = DailyPrices(dated, known.to_numpy(), np.ones(len(known)), purchases=False)
+    return Download(means[means.index < pd.Period(today, "M")], days=daily)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast.data.vintages import assumed_observations
+from steelcast.reading.purchases import DailyPrices
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,8 @@ class Download:
     title: str = ""
     unit: str = ""
     notices: tuple[str, ...] = ()
+    days: DailyPrices | None = None
+    """For a daily or weekly series or a log, with the month that is not over."""
 
     def observations(self, name: str, delay_days: int, today: date) -> pd.DataFrame:
         """Rows for the archive: each value with its release date, or else an assumed one."""

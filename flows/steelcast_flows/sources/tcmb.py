@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -55,10 +55,10 @@ class _Evds:
         values = numbers(item[field] for item in items)
         if daily:
             days = pd.DatetimeIndex(pd.to_datetime(labels, format="%d-%m-%Y"))
-            by_month = by_day(days, values, self.context.today)
+            download = by_day(days, values, self.context.today)
         else:
-            by_month = by_period(labels, values)
-        return Download(by_month, title=self._title(series) if self.context.checking else "")
+            download = Download(by_period(labels, values))
+        return replace(download, title=self._title(series) if self.context.checking else "")
 
     def _window(self, series: TcmbSeries, start: date, end: date) -> list[Any]:
         # One series a request, because EVDS coarsens a mixture of frequencies without saying so.

@@ -9,10 +9,15 @@ from pathlib import Path
 import pandas as pd
 
 from steelcast.data.derived import add_derived
+from steelcast.data.head_start import HeadStart
+from steelcast.data.leaps import curve_leaps
 from steelcast.data.plausibility import find_slips
-from steelcast.data.vintages import standing
+from steelcast.data.vintages import as_months, day_number, standing
+from steelcast.reading.curve import CurveFile
+from steelcast_flows.sources.curves import fetch_curve
 from steelcast_flows.sources.fetch import fetch_all
 from steelcast_flows.sources.results import Download, Failure, Outcome
+from steelcast_flows.store.days import NO_DAYS, as_curve, new_curve, newest_day
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
 from steelcast_schemas.notices import Notice
@@ -36,7 +41,9 @@ def try_series(
     settings: Settings, folder: Path, names: Sequence[str], from_files: Path | None, today: date
 ) -> Trial:
     """Fetch and derive the named series, or all of them."""
-    asked = [resolve(name, settings.series, "series") for name in names] or list(settings.series)
+    known = [*settings.series, *settings.curves]
+    chosen = [resolve(name, known, "series") for name in names] or known
+    asked = [name for name in chosen if name in settings.series]
     series = {name: settings.series[name] for name in with_inputs(asked, settings.series)}
     services = ServiceSettings.parse(_IMPATIENT | settings.services.model_dump(exclude_unset=True))
     results = fetch_all(
@@ -66,9 +73,34 @@ def try_series(
         status = "implausible" if slips else "stale" if stale else "ok"
         title = result.title or block.describe()
         rows.append((name, status, first, last, values.iloc[-1], result.unit, title))
+    for name, curve in settings.curves.items():
+        if name in chosen:
+            try:
+                rows.append(_curve_row(name, fetch_curve(curve, folder, today), today, notices))
+            except SteelcastError as error:
+                failures[error.notice].append(name)
+                rows.append((name, "failed", None, None, None, "", ""))
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table = table.astype({"first": "period[M]", "last": "period[M]", "value": float})
     return Trial(table, dict(failures), notices)
+
+
+def _curve_row(
+    name: str, file: CurveFile, today: date, notices: list[Notice]
+) -> tuple[object, ...]:
+    """Its newest strip: the first and last months of delivery, and the nearest price."""
+    rows = new_curve(NO_DAYS, file, today)
+    if not len(rows):
+        words = "All of the curve is dated after today. Check its dates."
+        raise SteelcastError(Notice("future_curve", words))
+    leaps, strip = curve_leaps(name, rows["day"], rows["month"], rows["value"]), newest_day(rows)
+    notices += [*file.notices, *leaps]
+    first, last = as_months(strip["month"][[0, -1]].astype("int64"))
+    curve = as_curve(rows)
+    about = HeadStart.of(first.ordinal - 1, day_number(today), None, curve).notices
+    status = "implausible" if leaps else "stale" if about else "ok"
+    title = "Curve without a date" if file.days is None else f"Curve of {file.days.max()}"
+    return name, status, first, last, strip["value"][0], "", title
 
 
 def _derived(

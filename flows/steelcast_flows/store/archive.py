@@ -9,7 +9,8 @@ import pandas as pd
 import sqlalchemy as sa
 
 from steelcast.data.vintages import as_months
-from steelcast_flows.store.schema import ARCHIVE, INGESTIONS
+from steelcast_flows.store.days import Days, unpacked
+from steelcast_flows.store.schema import ARCHIVE, DAYS, INGESTIONS
 
 _COLUMNS = ("series", "period", "value", "known_at", "assumed")
 
@@ -52,7 +53,20 @@ class Archive:
             }
         )
 
-    def append(self, observations: pd.DataFrame, as_of: date) -> Ingestion:
+    def days(self, series: Collection[str], state: int | None = None) -> Days:
+        """The prices by day of those series that have any, as of a state if given."""
+        query = DAYS.select().where(DAYS.c.series.in_(series)).order_by(DAYS.c.ingestion)
+        if state is not None:
+            query = query.where(DAYS.c.ingestion <= state)
+        blocks: dict[str, list[bytes]] = {}
+        with self._engine.connect() as connection:
+            for row in connection.execute(query):
+                blocks.setdefault(row.series, []).append(row.packed)
+        return {name: unpacked(b"".join(parts)) for name, parts in blocks.items()}
+
+    def append(
+        self, observations: pd.DataFrame, as_of: date, days: Days | None = None
+    ) -> Ingestion:
         """Store all of these or none. Having found nothing new on a date is recorded too."""
         rows = observations.assign(
             period=observations["period"].astype(str),
@@ -68,4 +82,7 @@ class Archive:
                     dict(zip(_COLUMNS, row, strict=True)) for row in rows[list(_COLUMNS)].to_numpy()
                 ]
                 connection.execute(ARCHIVE.insert().values(ingestion=state), values)
+            for name, added in (days or {}).items():
+                block = {"series": name, "ingestion": state, "packed": added.tobytes()}
+                connection.execute(DAYS.insert(), block)
         return Ingestion(state, as_of)

@@ -32,12 +32,16 @@ class StoredCache:
         with self._engine.connect() as connection:
             return {row.key: row.value for row in connection.execute(query)}
 
-    def save(self, target: str, entries: Mapping[str, bytes], only: bool) -> None:
-        """Holding `only` what the target's newest forecast used bounds the cache's size."""
+    def save(self, target: str, entries: Mapping[str, bytes], only: bool, kept: int = 0) -> None:
+        """Holding `only` what the target's newest forecast used bounds the cache's size.
+
+        Other entries are spared until the cache holds more than `kept` times as many.
+        """
         mine = CACHE.c.target == target
         with self._engine.begin() as connection:
             held = set(connection.scalars(sa.select(CACHE.c.key).where(mine)))
-            if only and (stale := [{"stale": key} for key in held - entries.keys()]):
+            outgrown = len(held) > kept * len(entries)
+            if only and outgrown and (stale := [{"stale": key} for key in held - entries.keys()]):
                 deletion = CACHE.delete().where(mine, CACHE.c.key == sa.bindparam("stale"))
                 connection.execute(deletion, stale)
             if new := [{"key": key, "value": entries[key]} for key in entries.keys() - held]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from itertools import takewhile
 from typing import Any, Literal
@@ -13,16 +13,21 @@ import pandas as pd
 import sqlalchemy as sa
 
 from steelcast.data.vintages import as_months
-from steelcast_flows.store.schema import ARCHIVE, ISSUED, LEDGER
+from steelcast_flows.store.days import Days
+from steelcast_flows.store.schema import ARCHIVE, ISSUED, LEDGER, UPDATES
 from steelcast_schemas.notices import Notice
 
 PRICE_COLUMNS = ["forecast", "lo80", "hi80", "lo95", "hi95"]
 _STORED_COLUMNS = ["model", "horizon", *PRICE_COLUMNS]
+_OWN_TO_AN_UPDATE = [column.name for column in UPDATES.c if column.name in LEDGER.c]
+
+Moves = dict[str, list[float]]
+"""For each cause, what it added to the published forecast at each horizon."""
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One issued forecast, with what it takes to compute it again."""
+    """One issued forecast or an update of it, with what it takes to compute it again."""
 
     id: str
     target: str
@@ -61,6 +66,10 @@ class Entry:
     """The day on which the origin's price was withdrawn."""
     replaced: bool = False
     """Whether the ledger holds a later revision."""
+    update: int = 0
+    """0 as issued, then 1, 2, ... for the later views that are kept beside it under its `id`."""
+    moves: Moves = field(default_factory=dict)
+    """What sets an update apart from the forecast as issued."""
 
     @property
     def state(self) -> Literal["", "void", "replaced"]:
@@ -113,6 +122,23 @@ class Ledger:
         last_words = (entry for entry in self.entries(target) if not entry.replaced)
         return [entry for entry in last_words if not entry.is_void_on(on)]
 
+    def updates(self, entry: Entry, on: date = date.max) -> list[Entry]:
+        """Those made by the day `on`, oldest first."""
+        query = sa.select(*UPDATES.c["number", "moves", *_OWN_TO_AN_UPDATE])
+        query = query.where(UPDATES.c.entry == entry.id, UPDATES.c.as_of <= on)
+        with self._engine.connect() as connection:
+            rows = [dict(row) for row in connection.execute(query.order_by("number")).mappings()]
+        for row in rows:
+            row |= {"update": row.pop("number"), "notices": list(map(Notice.of, row["notices"]))}
+        return [replace(entry, **row) for row in rows]
+
+    def newest_view(self, entry: Entry, on: date = date.max) -> Entry:
+        """An issued forecast's last update by the day `on`, or else itself."""
+        return [entry, *self.updates(entry, on)][-1]
+
+    def as_issued(self, update: Entry) -> Entry:
+        return next(entry for entry in self.entries(update.target) if entry.id == update.id)
+
     def void_notices(self, target: str, on: date = date.max) -> list[Notice]:
         """Of void forecasts that could be taken for the newest, because no later one stands."""
         entries = [entry for entry in self.entries(target) if entry.as_of <= on]
@@ -142,7 +168,11 @@ class Ledger:
         """The entry's rows of the forecast table, as they were issued."""
         query = sa.select(*ISSUED.c[*_STORED_COLUMNS]).where(ISSUED.c.entry == entry.id)
         with self._engine.connect() as connection:
-            found = connection.execute(query.order_by(ISSUED.c.position)).all()
+            if entry.update:
+                own = (UPDATES.c.entry == entry.id, UPDATES.c.number == entry.update)
+                found = connection.execute(sa.select(UPDATES.c.forecast).where(*own)).scalar_one()
+            else:
+                found = connection.execute(query.order_by(ISSUED.c.position)).all()
         return _forecast_table(entry.target, entry.origin, found)
 
     def append(self, entry: Entry, forecast: pd.DataFrame) -> None:
@@ -155,6 +185,16 @@ class Ledger:
         with self._engine.begin() as connection:
             connection.execute(LEDGER.insert(), row)
             connection.execute(ISSUED.insert().values(entry=entry.id), rows)
+
+    def append_update(self, update: Entry, forecast: pd.DataFrame) -> None:
+        row = {name: getattr(update, name) for name in ("moves", *_OWN_TO_AN_UPDATE)} | {
+            "entry": update.id,
+            "number": update.update,
+            "notices": [one.record() for one in update.notices],
+            "forecast": forecast[_STORED_COLUMNS].to_numpy().tolist(),
+        }
+        with self._engine.begin() as connection:
+            connection.execute(UPDATES.insert(), row)
 
     def mark_logged(self, entry: Entry, run: str) -> None:
         self._set(entry, mlflow_run=run)
@@ -207,13 +247,13 @@ def forecast_checksum(forecast: pd.DataFrame, recipe: dict[str, Any], as_of: dat
     return _checksum(forecast[_STORED_COLUMNS], f"{as_of} {json.dumps(recipe, sort_keys=True)}")
 
 
-def archive_checksum(observations: pd.DataFrame) -> str:
+def archive_checksum(observations: pd.DataFrame, by_day: Days | None = None) -> str:
     """The same whichever database held the rows, and whatever order it sorts names in."""
     rows = observations.sort_values(["series", "period", "known_at"], kind="stable")
     days = rows["known_at"].to_numpy("datetime64[D]").astype("int64")
-    return _checksum(
-        rows[["series", "value"]].assign(month=rows["period"].astype("int64"), day=days)
-    )
+    table = rows[["series", "value"]].assign(month=rows["period"].astype("int64"), day=days)
+    blocks = (block.tobytes() for _, block in sorted((by_day or {}).items()))
+    return _checksum(table, "".join(hashlib.sha256(block).hexdigest() for block in blocks))
 
 
 def _checksum(table: pd.DataFrame, heading: str = "") -> str:

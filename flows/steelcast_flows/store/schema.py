@@ -24,6 +24,15 @@ ARCHIVE = sa.Table(
     sa.Column("assumed", sa.Boolean, nullable=False),
 )
 
+# What one ingestion added to a series' prices by day, in the format of `days.py`.
+DAYS = sa.Table(
+    "archived_days",
+    METADATA,
+    sa.Column("series", sa.Text, primary_key=True),
+    sa.Column("ingestion", sa.ForeignKey(INGESTIONS.c.id), primary_key=True),
+    sa.Column("packed", sa.LargeBinary, nullable=False),
+)
+
 LEDGER = sa.Table(
     "ledger",
     METADATA,
@@ -66,6 +75,28 @@ ISSUED = sa.Table(
     sa.Column("hi80", sa.Double, nullable=False),
     sa.Column("lo95", sa.Double, nullable=False),
     sa.Column("hi95", sa.Double, nullable=False),
+)
+
+# A later view from an entry's origin. A column that the ledger has too stands in its place.
+UPDATES = sa.Table(
+    "updates",
+    METADATA,
+    sa.Column("entry", sa.ForeignKey(LEDGER.c.id), primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("as_of", sa.Date, nullable=False),
+    sa.Column("issued_at", sa.DateTime, nullable=False),
+    sa.Column("backdated", sa.Boolean, nullable=False),
+    sa.Column("recipe", sa.JSON, nullable=False),
+    sa.Column("code_version", sa.Text, nullable=False),
+    sa.Column("archive_state", sa.ForeignKey(INGESTIONS.c.id), nullable=False),
+    sa.Column("archive_checksum", sa.Text, nullable=False),
+    sa.Column("fingerprint", sa.Text, nullable=False),
+    sa.Column("forecast_checksum", sa.Text, nullable=False),
+    sa.Column("skill", sa.Text, nullable=False),
+    sa.Column("verdict", sa.Text),
+    sa.Column("notices", sa.JSON, nullable=False),
+    sa.Column("moves", sa.JSON, nullable=False),
+    sa.Column("forecast", sa.JSON, nullable=False),
 )
 
 CACHE = sa.Table(

@@ -164,6 +164,7 @@ def _copy_files(workspace: Original, folder: Path) -> None:
 def _price_files(workspace: Original) -> list[Path]:
     blocks = workspace.settings.series.values()
     names = {block.path for block in blocks if isinstance(block, FileSeries)}
+    names |= {curve.path for curve in workspace.settings.curves.values()}
     return sorted(
         Path(os.path.normpath(workspace.root / Path(name).expanduser())) for name in names
     )

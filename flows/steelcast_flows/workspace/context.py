@@ -7,8 +7,9 @@ import pandas as pd
 from steelcast.data.vintages import standing
 from steelcast_flows.alerts.episodes import open_episodes
 from steelcast_flows.alerts.messages import summary
-from steelcast_flows.report.context import ReportContext, SeriesNote
+from steelcast_flows.report.context import ReportContext, SeriesNote, UpdateNote
 from steelcast_flows.store.inputs import ArchiveInputs
+from steelcast_flows.store.ledger import Entry
 from steelcast_flows.workspace.folder import Folder
 from steelcast_flows.workspace.live_record import LiveRecord
 from steelcast_schemas.alerts import Episode
@@ -38,6 +39,18 @@ def report_context(
         notices=record.caveats(),
         revised_data=bool(inputs.visible()["assumed"].any()),
     )
+
+
+def update_note(
+    workspace: Folder, view: Entry | None, issued: Entry | None = None
+) -> UpdateNote | None:
+    """For a `view` that is an update, or for one that is yet to be made of what was `issued`."""
+    ledger = workspace.store.ledger
+    if view and view.update:
+        issued = ledger.as_issued(view)
+    if issued is None:
+        return None
+    return UpdateNote(issued.as_of, ledger.forecast(issued), view.moves if view else {})
 
 
 def alerts_of(workspace: Folder, target: str) -> list[Episode]:

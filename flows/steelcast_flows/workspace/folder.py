@@ -172,7 +172,8 @@ class Folder:
         """The data from which an issued forecast was made."""
         recipe = Recipe.parse(entry.recipe)
         archived = self.store.archive.read(recipe.archived, entry.archive_state)
-        return recipe.inputs(archived, entry.as_of, entry.origin)
+        days = self.store.archive.days(recipe.by_day, entry.archive_state)
+        return recipe.inputs(archived, entry.as_of, entry.origin, days)
 
     def inputs(self, target: str, as_of: date | None = None) -> ArchiveInputs:
         """A target's data as of a date; by default that of the last run, which fetched them."""
@@ -180,7 +181,11 @@ class Folder:
         last = self.store.archive.last_ingestion()
         if last is None:
             raise SteelcastError(f"{self.root} holds no data yet. Use `steelcast run` first.")
-        return recipe.inputs(self.store.archive.read(recipe.archived), as_of or last.as_of)
+        archived, days = (
+            self.store.archive.read(recipe.archived),
+            self.store.archive.days(recipe.by_day),
+        )
+        return recipe.inputs(archived, as_of or last.as_of, days=days)
 
     def history(self, target: str, as_of: date | None = None) -> "History":
         return self.inputs(target, as_of).history()

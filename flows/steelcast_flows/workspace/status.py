@@ -21,14 +21,14 @@ from steelcast_schemas.notices import Notice, by_severity
 
 _LEDGER_COLUMNS = (
     *("target", "origin", "revision", "as_of", "issued_at"),
-    *("made_afterwards", "backdated", "code_version", "reason", "unit", "state"),
+    *("made_afterwards", "backdated", "code_version", "reason", "unit", "state", "update"),
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Status:
     targets: pd.DataFrame
-    """`target, forecasts, origin, issued, next_origin, expected, state`."""
+    """`target, forecasts, origin, issued, next_origin, expected, state`, perhaps `updated`."""
     live: pd.DataFrame
     """`target, origins, n, mape, mape_no_change, coverage80, coverage95`, in percent. With
     daily prices or a curve, also `mape_latest_quote` and `mape_curve`."""
@@ -73,7 +73,10 @@ def read_status(workspace: Folder, as_of: date | str | None = None) -> Status:
     if unsent := sum(len(episode.unsent) for episode in episodes):
         template = "Alert messages that the next run will try to send: {count}."
         notices.append(Notice("unsent", template, count=unsent))
-    ledger = [[getattr(entry, column) for column in _LEDGER_COLUMNS] for entry in entries]
+    views = [
+        one for entry in entries for one in (entry, *workspace.store.ledger.updates(entry, today))
+    ]
+    ledger = [[getattr(view, column) for column in _LEDGER_COLUMNS] for view in views]
     return Status(
         pd.DataFrame(targets),
         pd.DataFrame(live),
@@ -93,10 +96,12 @@ def _progress(
         return {"forecasts": 0, "state": "never issued"}, "No forecast has been issued."
     due = next_due(workspace, entries[-1])
     complaint = due.complaint(today)
+    view = workspace.store.ledger.newest_view(entries[-1], today)
     return {
         "forecasts": len({entry.origin for entry in entries}),
         "origin": entries[-1].origin,
         "issued": entries[-1].as_of,
+        **({"updated": view.as_of} if view.update else {}),
         "next_origin": due.origin,
         "expected": due.day,
         "state": "overdue" if complaint else "waiting" if today > due.day else "up to date",

@@ -14,6 +14,7 @@ from steelcast.fitted import EVIDENCE_MONTHS
 from steelcast.reading.monthly import MonthlyFile
 from steelcast.request import Request
 from steelcast.subject import Subject
+from steelcast_flows.store.days import NO_DAYS, new_curve
 from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_flows.workspace.context import report_context
 from steelcast_flows.workspace.folder import Folder
@@ -60,7 +61,12 @@ def subject_of(folder: Folder, request: Request) -> Subject:
         return Folder(folder.root, settings.model_copy(update={"targets": targets})).inputs(target)
 
     def history_with(drivers: Sequence[str]) -> History:
-        history = inputs_with(*drivers).history()
+        inputs = inputs_with(*drivers)
+        if request.curve:
+            inputs = replace(inputs, curve=new_curve(NO_DAYS, request.curve, inputs.as_of))
+        history = inputs.history(request.day)
+        if request.curve:
+            history = replace(history, notices=(*history.notices, *request.curve.notices))
         return replace(
             history, notices=(*history.notices, *unread, *find_slips(target, history.prices()))
         )
@@ -98,6 +104,7 @@ def _last_issued(folder: Folder, target: str) -> pd.DataFrame | None:
     ledger = folder.store.ledger
     if not (entries := ledger.standing(target)):
         return None
-    table = ledger.forecast(entries[-1])
-    table.attrs["notices"] = tuple(entries[-1].notices)
+    view = ledger.newest_view(entries[-1])
+    table = ledger.forecast(view)
+    table.attrs["notices"] = tuple(view.notices)
     return table

@@ -35,11 +35,17 @@ def verify_ledger(
     origin: pd.Period | None = None,
     everything: bool = False,
 ) -> Iterator[Verdict]:
-    """Verify the forecasts from one origin, all of them, or else each target's newest."""
+    """Verify the forecasts from one origin, all of them, or else each target's newest.
+
+    Their updates are verified too; in the last case, only the newest.
+    """
     # The stored cache is not trusted, but what was computed here serves the next origin.
     for _, entries in groupby(_select(workspace, target, origin, everything), lambda e: e.target):
         cache: dict[str, bytes] = {}
-        yield from (_verify(workspace, entry, cache) for entry in entries)
+        for entry in entries:
+            updates = workspace.store.ledger.updates(entry)
+            views = [entry, *(updates if everything or origin else updates[-1:])]
+            yield from (_verify(workspace, view, cache) for view in views)
 
 
 def _select(
@@ -66,9 +72,11 @@ def _verify(workspace: Folder, entry: Entry, cache: dict[str, bytes]) -> Verdict
     """Checksums tell damage from a change of code, because they do not depend on it."""
     issued = workspace.store.ledger.forecast(entry)
     archived = workspace.store.archive.read(entry.recipe["archived"], entry.archive_state)
+    by_day = [entry.recipe["series"], entry.recipe.get("curve", "")]
+    days = workspace.store.archive.days(by_day, entry.archive_state)
     intact = {
         "ledger": forecast_checksum(issued, entry.recipe, entry.as_of) == entry.forecast_checksum,
-        "archive": archive_checksum(archived) == entry.archive_checksum,
+        "archive": archive_checksum(archived, days) == entry.archive_checksum,
     }
     if altered := [part for part, same in intact.items() if not same]:
         what = " and the ".join(altered)

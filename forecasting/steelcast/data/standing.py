@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from steelcast.arrays import Ints
 from steelcast.data.history import History
 from steelcast.data.quotes import Curve, Quotes, day_numbers
 from steelcast.data.vintages import last_days, months_of
@@ -75,13 +76,16 @@ def _as_running(notice: Notice) -> Notice:
 
 
 def with_curve(history: History, curve: CurveFile | None) -> History:
-    """A strip without a date is of the newest origin's day, unless its months show it is older."""
     if curve is None:
         return history
-    days = curve.days
-    if days is None:
-        today = history.times[max(history.times)]
-        listed_until = int(last_days(curve.months.min())) + _DAYS_TO_SETTLE
-        days = np.full(len(curve.months), min(today, listed_until), "datetime64[D]")
+    days = quoted_on(curve, history.times[max(history.times)])
     notices = (*history.notices, *curve.notices)
     return replace(history, curve=Curve.of(days, curve.months, curve.prices), notices=notices)
+
+
+def quoted_on(curve: CurveFile, today: int) -> Ints:
+    """Each price's day. A strip without a date is of `today`, unless its months are older."""
+    if curve.days is not None:
+        return day_numbers(curve.days)
+    listed_until = int(last_days(curve.months.min())) + _DAYS_TO_SETTLE
+    return np.full(len(curve.months), min(today, listed_until))

@@ -174,6 +174,7 @@ def _slips(lines: Purchases, kinds: Ints, is_log: bool) -> list[Notice]:
             usual=usual[line],
             place=lines.table.body.place(lines.rows[line]),
             month=lines.days[line].astype("datetime64[M]"),
+            day=lines.days[line],
         )
         for line in odd.groupby(lines.months[odd.index]).idxmax()
     ]
