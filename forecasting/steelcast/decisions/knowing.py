@@ -1,5 +1,6 @@
 """The forecast in use: the model's, then the blend if asked for, then the user's assumptions."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self, cast
@@ -17,7 +18,7 @@ from steelcast.engine.combination import PUBLISHED
 from steelcast.engine.refitting import Cache
 from steelcast.fitted import FittedForecast
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.knowledge import ASSUMED, BLENDED, Assumption, parse_assumptions
+from steelcast_schemas.knowledge import ASSUMED, BLENDED, MONTH, Assumption, parse_assumptions
 from steelcast_schemas.names import fold
 from steelcast_schemas.notices import Notice
 from steelcast_schemas.units import without_unit
@@ -58,7 +59,12 @@ class Known:
         return rows.assign(**{end: rows[end].fillna(rows["forecast"]) for end in FORECAST_COLUMNS})
 
     def scenarios(
-        self, fitted: FittedForecast, scenarios: Mapping[str, Scenario], money: Money
+        self,
+        fitted: FittedForecast,
+        scenarios: Mapping[str, Scenario],
+        money: Money,
+        *,
+        named: bool = True,
     ) -> ScenarioResult:
         """Each on top of the standing assumptions, which the baseline has too."""
         latest = fitted.prices.iloc[-1]
@@ -72,7 +78,7 @@ class Known:
             rows = result.table[result.table["scenario"] == name]
             own = restated(parts[name][1], 1 / factor) if name in parts else ()
             told = in_unit(describe(own, rows, self.seen, latest), factor)
-            notices += [_within(name, notice) if name.strip() else notice for notice in told]
+            notices += [_within(name, notice) if named else notice for notice in told]
             rows = assume(rows, tuple(dict.fromkeys((*self.assumptions, *own))), self.seen)
             tables.append(rows.assign(assumptions=" ".join(departures((*standing, *told)))))
         table = in_money(pd.concat(tables), factor)
@@ -90,7 +96,7 @@ class Known:
         if scenario is None:
             notices = in_unit(fitted.notices, factor)
             return replace(_with_published(fitted, self.table), notices=notices)
-        result = self.scenarios(fitted, {name: scenario}, money)
+        result = self.scenarios(fitted, {name: scenario}, money, named=False)
         rows = in_money(result.table[result.table["scenario"] == name], 1 / factor)
         told = [notice for notice in result.notices if notice not in money.assumptions()]
         if self._split(fitted, name, scenario)[0]:
@@ -114,7 +120,12 @@ class Known:
             if fold(series) not in price:
                 if len(each) != 1:
                     raise SteelcastError(f"'{name}' moves '{series}' twice. Keep one move.")
-                moves[series] = each[0]
+                if isinstance(change := each[0], str) and re.search(MONTH, change):
+                    raise SteelcastError(
+                        f"Only the price takes a dated step, and it is called '{fitted.target}', "
+                        f"not '{series}'. Move a driver as '+20% over 6', or give its path."
+                    )
+                moves[series] = change
             elif isinstance(change, pd.Series):
                 agreed = by_month(change, series)
                 agreed = agreed[agreed.index > fitted.origin]

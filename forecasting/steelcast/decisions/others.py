@@ -134,7 +134,7 @@ def _blend(
 
     start = np.array([known(origin)[0] for origin in origins])
     expected = gaps.index.get_level_values("own").to_numpy(float) - start
-    ahead, shift, notices = months - origins, np.zeros(len(gaps)), []
+    ahead, shifts, notices = months - origins, np.zeros((len(ours), 1)), []
     for origin in np.intersect1d(origins, ordinals(pd.Index(ours["origin"]))).tolist():
         now = origins == origin
         present = gaps.loc[:, gaps[now].notna().any()]
@@ -142,14 +142,15 @@ def _blend(
         happened = known(origin)[origin - months[over]] - known(origin)[origin - origins[over]]
         record = present.to_numpy()[over], happened - expected[over], origins[over], ahead[over]
         weights, counts = _weights(*record)
-        shift[now] = present[now].fillna(0).to_numpy() @ weights
+        # Where a forecast ends, its last gap holds, or the blend would jump back to ours.
+        at = (ours["origin"] == pd.Period(ordinal=origin, freq="M")).to_numpy()
+        held = present[now].droplevel(["origin", "own"]).reindex(ours["month"][at]).ffill()
+        shifts[at, 0] = held.fillna(0).to_numpy() @ weights
         if origin == last.ordinal:
             notices = [
                 Notice("blend", _WEIGHT, subject=name.removeprefix(OTHER), weight=weight, count=n)
                 for name, weight, n in zip(present.columns, weights, counts, strict=True)
             ]
-    moves = gaps.index.to_frame(index=False).assign(shift=shift)
-    shifts = ours.merge(moves, "left", ["origin", "month"])[["shift"]].fillna(0).to_numpy(float)
     prices = moved(ours[FORECAST_COLUMNS].to_numpy(), shifts, transform)
     return ours.assign(model=BLENDED, **dict(zip(FORECAST_COLUMNS, prices.T, strict=True))), notices
 

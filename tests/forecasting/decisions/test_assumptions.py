@@ -118,3 +118,8 @@ def test_a_step_that_the_latest_quote_holds_is_not_added_again():
     outlook = steelcast.fit(quotes, "steel", members="no_change", horizon=2, assume=steps)
     assert str(outlook.origin) == "2024-05"
     np.testing.assert_allclose(rows(outlook, "assumed").T, rows(outlook, "combined").T * [1, 1.1])
+
+
+def test_a_dated_step_on_another_name_says_what_the_price_is_called():
+    with pytest.raises(SteelcastError, match="called 'steel'"):
+        fitted().scenario({"slip": {"stel": "+5% from 2024-07"}})

@@ -145,3 +145,12 @@ def test_another_scale_is_named_and_not_blended(factor):
 def test_a_blend_needs_forecasts():
     with pytest.raises(SteelcastError, match="nothing to blend"):
         backtest(blend=True)
+
+
+def test_the_blend_holds_its_gap_after_their_last_month():
+    others = oracle()
+    others = others[others["month"] != str(ORIGIN + 3)]
+    table = steelcast.forecast(PRICES, "steel", others=others, blend=True, **QUICK)
+    _, second, third = of(table, "blended") / of(table, "combined")
+    assert third == pytest.approx(second)
+    assert third != pytest.approx(1)
