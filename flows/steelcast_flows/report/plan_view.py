@@ -86,7 +86,9 @@ class PlanView:
         cost, unit = cost * self.factor, "" if bare else self.unit
         for size, words in ((1e9, "{} billion"), (1e6, "{} million")):
             if abs(cost) >= size:
-                return priced(words.format(number(cost / size, decimals_for(cost / size))), unit)
+                return priced(
+                    words.format(number(cost / size, 2 if abs(cost) < 200 * size else 1)), unit
+                )
         return priced(number(float(f"{cost:.4g}"), min(decimals_for(cost), 2)), unit)
 
     @property
