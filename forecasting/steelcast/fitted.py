@@ -150,7 +150,9 @@ class FittedForecast:
         snapshot = snapshot or self.snapshot
         if (rate := self.rate_path) is not None:
             dollars = self.in_dollars.predict(in_dollars(snapshot), future_drivers)
-            local = dollars.mul(multiplier(snapshot, rate.to_numpy()), axis="index")
+            local = dollars.mul(
+                multiplier(snapshot, np.asarray(rate, dtype=np.float64)), axis="index"
+            )
             naive = naive_prices(snapshot, self.settings.transform)
             return local.assign(
                 **{name: naive[name][: len(local)] for name in naive if name in local}

@@ -69,7 +69,7 @@ class Multiples:
         others = {typed: change for typed, change in changes.items() if typed not in taken}
         ratios = table / usual[table.columns]
         if rate is not None and (name := str(rate.name)) in paths:
-            moved, unmoved = paths[name], rate.to_numpy()
+            moved, unmoved = paths[name], np.asarray(rate, dtype=np.float64)
             ratios[name] = multiplier(outlook.snapshot, moved) / multiplier(
                 outlook.snapshot, unmoved
             )
@@ -110,7 +110,7 @@ def _one_for_one(outlook: FittedForecast, drivers: list[str]) -> list[str]:
     snapshot = outlook.in_dollars.snapshot
     columns = [snapshot.driver_names.index(name) for name in drivers]
     table = np.column_stack([snapshot.target, snapshot.drivers[:, columns]])[-_RECENT_MONTHS:]
-    logged = (table > 0).all(axis=0)
+    logged = table.min(axis=0) > 0
     table = np.log(table, out=table.copy(), where=logged)
     table[~snapshot.observed[-_RECENT_MONTHS:]] = np.nan
     (at_once, t), (in_a_quarter, _) = _slopes(table, 1), _slopes(table, 3)

@@ -37,6 +37,8 @@ _HALF_BELIEVED = 4
 _WILD_FACTOR = 3.0
 # A currency seldom doubles against the dollar, least of all while prices in it rise in step.
 _UPSIDE_DOWN = -0.5
+# A price is set in its own currency if its half-yearly changes vary this much less than in dollars.
+_STEADIER, _HALF_A_YEAR, _FEWEST_TO_TELL = 0.5, 6, 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +129,8 @@ def in_local_currency(
         local[rows] = _centred(local[rows], naive[rows, column], settings.transform)
 
     actual = history.last_known(exchange.name).reindex(dollars["month"]).to_numpy()
+    # At an origin without a usable rate, the members saw the local price.
+    actual = np.where(np.array([one.rate is None for one in snapshots])[index], 1.0, actual)
     rates = _with_ends(dollars, rate).assign(
         target=exchange.name, actual=actual, correlation=correlation, share=share
     )
@@ -269,7 +273,7 @@ def _own_path(exchange: ExchangeRate, snapshot: Snapshot) -> Floats | None:
 
 
 def _notices(
-    exchange: ExchangeRate, snapshot: Snapshot, last: "pd.Series[float]", *, assumed: bool
+    exchange: ExchangeRate, snapshot: Snapshot, last: pd.Series, *, assumed: bool
 ) -> Iterator[Notice]:
     name, end = exchange.name, max(exchange.path, default=snapshot.origin)
     if exchange.path and not assumed and (end <= snapshot.origin or snapshot.rate is None):
@@ -287,7 +291,7 @@ def _notices(
     )
     kind = "assumed_rate" if assumed else "exchange_risk"
     yield Notice(kind, words, subject=name, share=last["share"], **figures)
-    if assumed and end < pd.Period(last["month"]):
+    if assumed and end < last["month"]:
         words = "Your path for {subject} ends in {end}, and the rate is held still after that."
         yield Notice("rate_path_ends", words, subject=name, end=end)
     if _falls_as_the_rate_rises(snapshot.target, snapshot.rate):
@@ -296,6 +300,20 @@ def _notices(
             "currency. The exchange rate must be your currency for one dollar."
         )
         yield Notice("rate_upside_down", words, "serious", name)
+    elif _is_steadier_than_in_dollars(snapshot):
+        words = (
+            "The price has been much steadier in your currency than in dollars, so it may follow "
+            "{subject} only slowly. Backtest it without the exchange rate too, and keep the better."
+        )
+        yield Notice("rate_hardly_followed", words, subject=name)
+
+
+def _is_steadier_than_in_dollars(snapshot: Snapshot) -> bool:
+    both = np.column_stack([snapshot.target, in_dollars(snapshot).target])
+    if len(both) < _FEWEST_TO_TELL or (both <= 0).any():
+        return False
+    local, dollars = np.log(both[_HALF_A_YEAR:] / both[:-_HALF_A_YEAR]).var(axis=0)
+    return bool(local < _STEADIER * dollars)
 
 
 def _falls_as_the_rate_rises(prices: Floats, rates: Floats) -> bool:

@@ -74,13 +74,16 @@ def test_the_range_includes_the_rates_risk_and_says_how_much(outlook):
     assert (reach(outlook) > reach(outlook.in_dollars)).all()
     share = kinds(outlook)["exchange_risk"].values["share"]
     assert 0.1 < share == outlook.rate_forecast["share"].iloc[-1] < 0.9
+    assert not {"rate_hardly_followed", "rate_upside_down"} & kinds(outlook).keys()
 
 
 def test_a_price_that_ignores_the_rate_gets_less_than_the_dollar_prices_range():
     table = in_lira(drift=0, noise=0.05)
     table["lira"] = table["steel"] ** 0.2
     outlook = fit_in_lira(table)
-    assert (reach(outlook) < 0.75 * reach(outlook.in_dollars)).all()
+    narrowing = reach(outlook) / reach(outlook.in_dollars)
+    assert narrowing[0] < 0.6 and narrowing.max() < 1
+    assert "rate_hardly_followed" in kinds(outlook)
 
 
 def test_a_contract_in_lira_holds_until_its_reset_and_then_catches_up():
