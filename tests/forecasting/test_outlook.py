@@ -82,6 +82,9 @@ def test_a_slip_in_a_call_is_named(call, message):
 )
 def test_every_setting_is_a_typed_keyword(typed, settings):
     expected = {*settings.model_fields, *ReadOptions.model_fields, "delays", "unit", "label"}
+    if typed is Keywords:
+        expected |= {"exchange_rate", "rate_path", "day", "curve", "curve_column"}
+        expected |= {"assume", "others", "blend"}
     assert set(typed.__annotations__) == expected
 
 

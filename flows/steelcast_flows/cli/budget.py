@@ -6,7 +6,6 @@ import typer
 
 from steelcast_flows.cli.options import Out
 from steelcast_flows.cli.subject_options import KNOWN, MODEL, MONEY, with_subject
-from steelcast_schemas.plan import Contract
 
 if TYPE_CHECKING:
     from steelcast.decisions.averages import BudgetResult
@@ -63,6 +62,7 @@ def budget(
     from steelcast_flows.cli.question_input import read_one_scenario, read_tonnes
     from steelcast_flows.export.tables import write_tables
     from steelcast_flows.export.terminal import print_table, say
+    from steelcast_schemas.plan import Contract
 
     terms = Contract.typed(contract, "--contract")
     plan = None if tonnes is None else read_tonnes(tonnes, out)
