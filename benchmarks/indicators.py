@@ -28,6 +28,10 @@ from steelcast_schemas.series import ServiceSeries, ServiceSettings
 AS_OF = date(2026, 7, 1)
 PERIODS = (("2000-01", "2009-12"), ("2010-01", "2016-04"), ("2016-05", "2025-05"))
 _PPI_DELAY, _SHORT_MONTHS = 16, 36
+# They hold most of the weight, and take a third of the time.
+_LEADING_MEMBERS = ModelSettings(
+    members=("borrowed", "error_correction", "pass_through", "random_walk_drift")
+)
 _SERIES = {name: ServiceSeries.parse(keys) for name, keys in public_series().items()}
 
 
@@ -41,14 +45,14 @@ def read_public(folder: Path) -> dict[str, pd.DataFrame]:
 
 
 def errors(
-    prices: pd.Series, drivers: dict[str, pd.DataFrame], first: str, last: str
+    prices: pd.Series, drivers: dict[str, pd.DataFrame], model: ModelSettings, first: str, last: str
 ) -> pd.DataFrame:
     """Absolute percentage errors by origin and horizon, of a workspace on the usual schedule."""
     own = assumed_observations("price", prices.dropna(), _PPI_DELAY, AS_OF)
     ages = {name: _SERIES[name].max_age for name in drivers}
     rows = pd.concat([own, *drivers.values()])
     history = History.from_archive(rows, "price", [*drivers], AS_OF, ScheduleSettings().days, ages)
-    table = run_backtest(history, ModelSettings(), pd.Period(first), pd.Period(last)).table
+    table = run_backtest(history, model, pd.Period(first), pd.Period(last)).table
     table["error"] = (table["forecast"] / table["actual"] - 1).abs()
     return table.pivot_table("error", ["origin", "horizon"], "model")[["combined", "no_change"]]
 
@@ -62,11 +66,14 @@ def ratios(table: pd.DataFrame) -> Iterator[tuple[tuple[str, str], float]]:
                 yield (first, name), rows["combined"].mean() / rows["no_change"].mean()
 
 
-def measure(prices: pd.Series, drivers: dict[str, pd.DataFrame], short: bool) -> dict:
-    if not short:
-        return dict(ratios(errors(prices, drivers, PERIODS[0][0], PERIODS[-1][1])))
-    cuts = {str(origin): prices[origin - _SHORT_MONTHS + 1 :] for origin in SHORT_ORIGINS}
-    tables = [errors(cut, drivers, at, at) for at, cut in cuts.items() if cut[:at].count() > 24]
+def measure(prices: pd.Series, drivers: dict[str, pd.DataFrame], case: str) -> dict:
+    model = ModelSettings() if case == "preset" else _LEADING_MEMBERS
+    if case != "short":
+        return dict(ratios(errors(prices, drivers, model, PERIODS[0][0], PERIODS[-1][1])))
+    cuts = {str(origin): prices[origin - _SHORT_MONTHS + 1 :] for origin in SHORT_ORIGINS[::2]}
+    tables = [
+        errors(cut, drivers, model, at, at) for at, cut in cuts.items() if cut[:at].count() > 24
+    ]
     return dict(ratios(pd.concat(tables)))
 
 
@@ -81,7 +88,7 @@ def main(data: Path, case: str = "preset") -> None:
         targets = dict(read_metals(data / "wide_panel.csv")[list(names)].items())
     without = {name: rows for name, rows in public.items() if name not in indicators()}
     for label, drivers in (("without", without), ("with", public)):
-        found = {name: measure(one, drivers, case == "short") for name, one in targets.items()}
+        found = {name: measure(one, drivers, case) for name, one in targets.items()}
         table = pd.DataFrame(found).T
         table.loc["geometric mean"] = np.exp(np.log(table).mean())
         print(f"{label} the indicators\n{table.round(3)}\n", flush=True)

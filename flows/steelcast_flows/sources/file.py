@@ -89,7 +89,9 @@ def read_stand_ins(
             raise Outage(Notice("no_file", words, file=path.name, option=Option("from_files")))
         file = read_series(path, readings[stem], today=context.today)
         values = file.table.iloc[:, 0]
-        return Download(values, notices=file.notices, days=file.days.get(str(values.name)))
+        # A daily series always ends within a month, of which a download says nothing either.
+        notices = tuple(one for one in file.notices if not (file.days and one.kind == "unfinished"))
+        return Download(values, notices=notices, days=file.days.get(str(values.name)))
 
     outcomes = {stem: attempt(read_stand_in, stem) for stem in set(stems.values())}
     return {name: outcomes[stem] for name, stem in stems.items()}
