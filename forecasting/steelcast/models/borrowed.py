@@ -42,7 +42,7 @@ _ORDINARY_DRIFT, _DRIFT_DOUBT, _HALF_A_TREND, _LASTING_MONTHS = 0.004, 3.0, 0.00
 _YEARS = np.minimum(HORIZONS / 12, (1 + HORIZONS / 12) / 2)
 # The prior weight doubles at this many months, with noise of this share of the monthly variance,
 # or for a price that is a list price by this much.
-_SHORT_MONTHS, _NOISY, _LISTED = 150, 0.025, 0.4
+_SHORT_MONTHS, _NOISY, _LISTED = 130, 0.025, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class Borrowed(Member):
     def prior_weight(self, sample: Sample) -> float:
         """More where the other members do badly: on short, noisy and list prices."""
         noise = (sample.following.noise / sample.following.volatility) ** 2
-        brevity = (_SHORT_MONTHS / len(sample.y)) ** 2
+        brevity = (_SHORT_MONTHS / len(sample.y)) ** 3
         listed = (_listed(sample.following) / _LISTED) ** 3
         return super().prior_weight(sample) * (1 + brevity + noise / _NOISY + listed)
 
