@@ -67,7 +67,8 @@ class Asked:
             if name in rest:
                 for output in (out, report):
                     protect(rest[name], output)
-                rest[name] = PriceFile(rest[name], **habits | {"sheet": sheet})
+                options: dict[str, Any] = {**habits, "sheet": sheet}
+                rest[name] = PriceFile(rest[name], **options)
         request = _request(rest, reading)
 
         workspace = opened(folder or Path(), out, report) if folder or not file else None

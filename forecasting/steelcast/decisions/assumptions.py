@@ -52,9 +52,9 @@ def assume(rows: pd.DataFrame, assumptions: Sequence[Assumption], seen: pd.Perio
     for one in assumptions:
         if one.kind == "agreed":
             prices[_in_force(one, months)] = one.size
-    if (gone := ((prices <= 0) & (before > 0)).any(axis=1)).any():
+    if len(gone := np.nonzero((prices <= 0) & (before > 0))[0]):
         words = "Your assumptions take the price or its range to zero in {month}. Check their size."
-        raise SteelcastError(Notice("bad_assumption", words, month=rows["month"][gone].iloc[0]))
+        raise SteelcastError(Notice("bad_assumption", words, month=rows["month"].iloc[gone[0]]))
     return rows.assign(**dict(zip(FORECAST_COLUMNS, prices.T, strict=True)))
 
 
