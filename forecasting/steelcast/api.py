@@ -113,20 +113,30 @@ def plan(
     by date. A line's `tonnes`, and a rate of your own, may be such a series too.
     """
     settings = parse_plan(settings)
+    if not isinstance(outlooks, Mapping) or not all(
+        isinstance(one, Outlook) or (isinstance(one, pd.Series) and name in settings.rates)
+        for name, one in outlooks.items()
+    ):
+        raise SteelcastError(
+            "A plan needs forecasts by name. Give them as {'steel': steelcast.fit(...)}, with the "
+            "past of any line's exchange rate as a series by date."
+        )
     fitted = {name: one for name, one in outlooks.items() if isinstance(one, Outlook)}
-    markets = {one.name: one for outlook in fitted.values() if (one := Market.of(outlook).rate)}
-    for name in outlooks.keys() - fitted.keys():
-        if not isinstance(rates := outlooks[name], pd.Series) or name not in settings.rates:
-            raise SteelcastError(
-                f"'{name}' is neither a forecast nor a line's exchange rate. Give what "
-                "steelcast.fit returns, or a rate's past as a series by date."
-            )
-        markets[name] = Market.of_rate(history_of(rates.to_frame(name), name))
-    origins = {name: one.origin for name, one in markets.items()}
+    rates = {
+        name: Market.of_rate(history_of(one.to_frame(name), name))
+        for name, one in outlooks.items()
+        if isinstance(one, pd.Series)
+    }
+    # A rate that is not given may be one that a price was forecast with.
+    origins = {
+        str(one.rate_path.name): one.origin for one in fitted.values() if one.rate_path is not None
+    }
+    origins |= {name: one.origin for name, one in rates.items()}
     origins |= {name: one.origin for name, one in fitted.items()}
     last = plan_months(settings, origins)[-1]
-    markets |= {name: replace(one.market(last), name=name) for name, one in fitted.items()}
-    result = cost_plan(settings, markets, actuals)
+    prices = {name: replace(one.market(last), name=name) for name, one in fitted.items()}
+    own = {one.rate.name: one.rate for one in prices.values() if one.rate}
+    result = cost_plan(settings, own | rates | prices, actuals)
     _warn(result.notices)
     return result
 

@@ -74,7 +74,7 @@ def test_a_price_in_lira_shares_its_rates_path_with_a_line_that_names_it():
     table = in_lira(40)
     lira = steelcast.fit(table, "lira", exchange_rate="fx", members="no_change", horizon=3)
     line = {"target": "lira", "tonnes": 1, "currency": "TRY", "exchange_rate": "fx"}
-    plan = {"currency": "USD", "period": "next-3-months", "lines": {"a": line}}
+    plan = {"currency": "USD", "period": "next-4-months", "lines": {"a": line}}
     result = steelcast.plan({"lira": lira}, plan)
     dollars = lira.in_dollars.forecast.query("model == 'combined'")
     assert list(result.table["hi80"][:3]) == pytest.approx(list(dollars["hi80"]), rel=1e-3)
