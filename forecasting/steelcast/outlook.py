@@ -115,7 +115,10 @@ class Outlook(FittedForecast):
         market = Market.of(outlook.under())
         if departures(market.notices):  # The price is no longer just dollars times the rate.
             market = replace(market, dollars=None)
-        return replace(market, unit=self.labels.unit, is_index=self.labels.is_index)
+        labels = self.labels
+        market = replace(market, unit=labels.unit, is_index=labels.is_index, label=labels.label)
+        # A workspace's labels also say whether its pages may show prices.
+        return replace(market, hide_prices=getattr(labels, "indexed", False))
 
     def under(
         self,

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import steelcast
 from steelcast.fitted import FittedForecast
+from steelcast_flows import write_plan
 from steelcast_flows.cli.app import app
 from steelcast_schemas.errors import SteelcastError
 from tests.support.currencies import in_lira
@@ -100,7 +101,8 @@ def test_a_plan_may_end_after_the_workspaces_horizon_without_a_refit(desk, monke
 def test_hidden_prices_cannot_be_worked_out_from_the_page_or_the_workbook(desk, tmp_path):
     desk.edit("[targets.steel]\n", "[targets.steel]\nhide_prices = true\n")
     book, page = tmp_path / "plan.xlsx", tmp_path / "plan.html"
-    command("plan", "--workspace", desk.root, "--out", book, "--report", page)
+    command("plan", "--workspace", desk.root, "--out", book)
+    write_plan(page, desk.workspace.plan())
     sheets = pd.read_excel(book, None, engine="calamine")
     assert sheets["plan"]["cost"].iloc[-1] == pytest.approx(100)
     for name, sheet in sheets.items():
@@ -141,3 +143,15 @@ def test_a_budget_takes_a_contract(tmp_path):
     terms = "--contract", "reset=quarter, average=3, adder=120", "--budget", 980
     said = command("budget", tmp_path / "index.csv", *asked, *terms)
     assert "1,000 to 1,000" in said and "budget of 980: 100%" in said
+
+
+def test_a_stored_assumption_moves_the_plan_and_is_named_beside_the_answer(desk, tmp_path):
+    lines = {"a": {"target": "steel", "tonnes": 1}}
+    before = desk.workspace.plan(lines=lines).total["cost"]
+    desk.edit("[targets.steel]\n", '[targets.steel]\nassume = ["+25% from 2024-07"]\n')
+    result = desk.workspace.plan(lines=lines)
+    assert result.total["cost"] == pytest.approx(1.25 * before)
+    write_plan(tmp_path / "plan.html", result)
+    assert '<p class="warning">steel: Your assumption' in (tmp_path / "plan.html").read_text(
+        "utf-8"
+    )

@@ -1,6 +1,7 @@
 """The purchasing plan as a page and as a workbook, for the finance director."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -65,7 +66,7 @@ def write_plan(
 ) -> None:
     """Write the page, or the workbook if `path` ends in .xlsx."""
     if Path(path).suffix.lower() == ".xlsx":
-        _write_workbook(Path(path), PlanView(result, context), tracking)
+        _write_workbook(Path(path), _view(result, context), tracking)
     else:
         save(path, render_plan(result, context, tracking))
 
@@ -73,18 +74,23 @@ def write_plan(
 def render_plan(
     result: PlanResult, context: ReportContext = PLAIN, tracking: Tracking | None = None
 ) -> str:
-    view = PlanView(result, context)
+    view = _view(result, context)
     return render(
         "plan.html",
         title=TITLE,
         subtitle=view.subtitle,
-        label=context.label,
+        label=view.context.label,
         notes=view.notes,
         view=view,
         cumulative=_cumulative(view),
         offers=OFFERS,
         tracking=tracking,
     )
+
+
+def _view(result: PlanResult, context: ReportContext) -> PlanView:
+    indexed = context.indexed or result.hide_prices
+    return PlanView(result, replace(context, label=context.label or result.label, indexed=indexed))
 
 
 def _cumulative(view: PlanView) -> Chart:
@@ -119,6 +125,7 @@ def _write_workbook(path: Path, view: PlanView, tracking: Tracking | None) -> No
         " · ".join(filter(None, (TITLE, view.subtitle, label))),
         *(f"Warning: {notice}" for notice in notes.serious),
         view.lead,
+        *view.departures,
         *(f"{each.question}: {each.short}. {each.detail}" for each in view.answers),
         *view.advice,
         *[OFFERS] * bool(view.advice),
@@ -144,8 +151,9 @@ def _write_workbook(path: Path, view: PlanView, tracking: Tracking | None) -> No
         for sheet in book.worksheets():
             sheet.set_landscape()
             sheet.fit_to_pages(1, 0)
-            # In a page header, a single ampersand would begin a command.
-            sheet.set_header("&C" + label[:100].replace("&", "&&"))
+            if label:
+                # In a page header, a single ampersand would begin a command.
+                sheet.set_header("&C" + label[:100].replace("&", "&&"))
 
 
 def _sheet_chart(book: Workbook, view: PlanView) -> SheetChart:

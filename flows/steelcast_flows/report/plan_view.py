@@ -7,6 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from steelcast.decisions.knowing import departures
 from steelcast.decisions.plan.result import COSTS, WHOLE, PlanResult
 from steelcast_flows.report.context import ReportContext
 from steelcast_flows.report.headline import Answer
@@ -74,6 +75,11 @@ class PlanView:
     def notes(self) -> Digest:
         context = self.context
         return context.digest((*self.result.notices, *context.notices, *(context.alerts or ())))
+
+    @property
+    def departures(self) -> tuple[str, ...]:
+        """How the user's own assumptions have changed the forecasts."""
+        return departures(self.notes.all)
 
     def figure(self, cost: float, *, signed: bool = False) -> str:
         """A cost that is already scaled, to about a ten-thousandth of the plan's."""

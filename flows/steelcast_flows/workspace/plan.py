@@ -81,14 +81,9 @@ def plan_of(
 
 
 def plan_context(folder: Folder, result: PlanResult) -> ReportContext:
-    """If any of the plan's targets hides its prices, the whole plan does: a sum would tell."""
     targets = dict.fromkeys(line.target for line in result.settings.lines.values())
     alerts = (summary(alert) for target in targets for alert in alerts_of(folder, target))
-    return ReportContext(
-        label=". ".join(filter(None, dict.fromkeys(map(folder.label, targets)))),
-        indexed=any(folder.settings.targets[target].hide_prices for target in targets),
-        alerts=list(dict.fromkeys(alerts)),
-    )
+    return ReportContext(result.label, indexed=result.hide_prices, alerts=[*dict.fromkeys(alerts)])
 
 
 def files_of(folder: Folder, plan: PlanSettings) -> list[Path]:
@@ -110,8 +105,9 @@ def _market(folder: Folder, history: History, last: pd.Period) -> Market:
     issued = folder.store.ledger.standing(target)[-1:]
     doubts = [one for entry in issued if entry.origin == market.origin for one in entry.notices]
     notices = (*market.notices, *find_slips(target, history.prices()), *Digest.of(doubts).serious)
-    is_index = folder.settings.targets[target].index
-    return replace(market, notices=notices, unit=folder.unit(target), is_index=is_index)
+    block = folder.settings.targets[target]
+    market = replace(market, notices=notices, unit=folder.unit(target), label=folder.label(target))
+    return replace(market, is_index=block.index, hide_prices=block.hide_prices)
 
 
 def _rate_history(folder: Folder, name: str) -> History:

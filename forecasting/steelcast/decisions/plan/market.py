@@ -37,6 +37,8 @@ class Market:
     """What the backtest says of the forecast, in a sentence."""
     unit: str = ""
     is_index: bool = False
+    label: str = ""
+    hide_prices: bool = False
     rate: "Market | None" = None
     """For a price that was forecast in dollars, the exchange rate that it was multiplied by."""
     dollars: "Market | None" = None

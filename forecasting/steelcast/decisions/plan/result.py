@@ -56,6 +56,16 @@ class PlanResult:
         return self.settings.currency
 
     @property
+    def label(self) -> str:
+        """The banner for every output, such as "Simulated data"."""
+        return ". ".join(filter(None, dict.fromkeys(one.label for one in self.markets.values())))
+
+    @property
+    def hide_prices(self) -> bool:
+        """If one of its targets does, the whole plan must: a sum would give the price away."""
+        return any(market.hide_prices for market in self.markets.values())
+
+    @property
     def total(self) -> dict[str, float]:
         """`cost, lo80, hi80, lo95, hi95` of the whole plan."""
         return summary(self.costs.sum(axis=1))
@@ -87,7 +97,8 @@ class PlanResult:
     def __repr__(self) -> str:
         rows = self.table.loc[self.table["period"] == WHOLE, ["line", "tonnes", *COSTS]]
         heading = f"Purchasing plan, {self.months[0]} to {self.months[-1]} {self.currency}"
-        lines = [heading.strip(), rows.to_string(index=False, float_format="{:,.0f}".format)]
+        heading = ". ".join(filter(None, (heading.strip(), self.label)))
+        lines = [heading, rows.to_string(index=False, float_format="{:,.0f}".format)]
         if self.probability is not None:
             lines.append(f"Chance of exceeding the budget: {self.probability:.0%}")
         return "\n".join(lines)
