@@ -110,11 +110,14 @@ def test_a_workspace_keeps_them_as_they_stood_and_hides_their_prices(tmp_path):
 
 def test_stored_assumptions_reach_budgets_and_the_plan(tmp_path):
     desk = Desk(tmp_path)
-    desk.edit("[targets.steel]\n", '[targets.steel]\nassume = ["2024-07 to 2024-09 = 777"]\n')
+    desk.edit("[targets.steel]\n", '[targets.steel]\nassume = ["2024-07 to 2024-10 = 777"]\n')
     desk.ingest()
     outlook = steelcast.fit(desk.workspace)
     np.testing.assert_allclose(outlook.budget("2024Q3").averages, 777)
-    assert outlook.market(outlook.origin + 3).table.tail(3)["hi95"].tolist() == [777] * 3
+    # The plan ends a month after the horizon.
+    rows = outlook.market(outlook.origin + 4).table
+    rows = rows[(rows["origin"] == outlook.origin) & (rows["horizon"] <= 4)]
+    assert rows["hi95"].tolist() == [777] * 4
     assert "assumed" not in set(steelcast.forecast(desk.workspace, assume=[])["model"])
 
 
