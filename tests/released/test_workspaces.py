@@ -81,6 +81,23 @@ def test_it_opens_whole_and_goes_on(desk):
         assert int(client.get_model_version_by_alias("steelcast-steel", "current").version) == 4
 
 
+def test_it_gains_its_days_at_the_next_run(desk):
+    """Its file becomes a daily one with the same monthly means, and some days of August."""
+    days = pd.bdate_range(MARKET.index[0].start_time, "2024-08-19", name="date")
+    months = pd.read_csv(desk.root / "steel.csv", index_col=0).iloc[:, 0]
+    quotes = months.reindex(days.strftime("%Y-%m")).set_axis(days)
+    quotes.fillna(1.1 * months.iloc[-1]).to_csv(desk.root / "steel.csv")
+    issued = (desk.root / "outputs/steel/2024-07/forecast.csv").read_bytes()
+
+    (shown,) = desk.run("2024-08-19").shown
+    assert (shown.state, len(desk.entries())) == ("updated", len(FOLDERS))
+    assert (desk.root / "outputs/steel/2024-07/forecast.csv").read_bytes() == issued
+    old, update = verify_ledger(desk.workspace)
+    assert old.outcome in ("matches", "code changed")
+    assert update.outcome == "matches"
+    assert set(update.entry.moves) == {"method", "quotes"}
+
+
 def test_its_deployment_still_finds_the_flow(prefect_variables):
     """What `serve` and `prefect.yaml` stored: this entry point, with these parameters."""
     with variables(**prefect_variables):
