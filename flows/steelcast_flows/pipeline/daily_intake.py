@@ -56,6 +56,8 @@ def review_curve(run: Run, name: str) -> Intake:
     notices = [
         Notice(one.kind, "{subject}: {notice}", one.severity, name, notice=one)
         for one in file.notices
+        # To a run with a past date, later prices are no mistake.
+        if not (run.backdated and len(file.prices) and one.kind == "future_curve")
     ]
     now = standing_days(np.concatenate([stored, rows]))
     if not np.isin(now["day"][-1:], rows["day"]).any():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from steelcast.data.vintages import as_known
 from steelcast.engine.combination import PUBLISHED
 from steelcast.engine.refitting import Cache
 from steelcast.fitted import FittedForecast
@@ -60,6 +61,10 @@ def _steps(issued: Baseline, now: ArchiveInputs) -> Iterator[tuple[str, ArchiveI
         yield "quotes", replace(step, curve=carried(then.curve, to=now.curve))
     if "curve" in newer:
         yield "curve", replace(step, curve=now.curve)
-    months = [one.visible()[["series", "period", "value"]].to_numpy() for one in (then, now)]
-    if then.exchange != now.exchange or str(months[0].tolist()) != str(months[1].tolist()):
+    if then.exchange != now.exchange or not _same_months(then, now):
         yield "drivers", now
+
+
+def _same_months(then: ArchiveInputs, now: ArchiveInputs) -> bool:
+    before, after = as_known(then.visible(), then.as_of).align(as_known(now.visible(), now.as_of))
+    return bool(np.allclose(before, after, rtol=1e-12, atol=0, equal_nan=True))

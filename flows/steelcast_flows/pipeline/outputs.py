@@ -116,7 +116,7 @@ def write_update(workspace: Workspace, update: Entry, page: bytes) -> None:
         names = sorted({*before["files"], *by_day})
         _write_manifest(stage, {**before, "update": update.update, "files": names, "sha256": sums})
         first_page = folder / "report-as-issued.html"
-        if update.update == 1 and not first_page.exists():
+        if "update" not in before and not first_page.exists():
             write_bytes(first_page, (folder / _PAGE).read_bytes())
         _move_in(new, stage, folder, before)
 
@@ -191,7 +191,8 @@ def _keep_what_would_be_lost(folder: Path, before: Mapping[str, Any], in_full: b
         elif not _is_whole(file, before):
             file.replace(file.with_stem(f"{file.stem}-altered"))
         elif last_in_full and file in _for_readers(folder):
-            file.replace(file.with_stem(f"{file.stem}-as-issued"))
+            updated = file.name == _PAGE and "update" in before
+            file.replace(file.with_stem(f"{file.stem}-as-{'updated' if updated else 'issued'}"))
 
 
 def _is_whole(file: Path, manifest: Mapping[str, Any]) -> bool:

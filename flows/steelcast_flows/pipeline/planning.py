@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from steelcast.data.history import History
@@ -150,7 +151,7 @@ def _has_news(run: Run, view: Entry, inputs: ArchiveInputs, history: History) ->
 
 def _same_prices(entry: Entry, history: History) -> bool:
     then = entry.price_series()
-    return then.equals(history.prices().reindex(then.index))
+    return bool(np.allclose(then, history.prices().reindex(then.index), rtol=1e-12, atol=0))
 
 
 def _changes(run: Run, entry: Entry, history: History) -> list[str]:

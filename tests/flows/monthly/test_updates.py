@@ -11,6 +11,7 @@ from steelcast.decisions.plan.market import recall
 from steelcast_flows import PriceFile
 from steelcast_flows.pipeline import issuing
 from steelcast_flows.pipeline.summary import RunFailed, published
+from steelcast_flows.presets.own_prices import OwnPrices, write_own_prices
 from steelcast_flows.sources.trial import try_series
 from steelcast_flows.store.days import standing_days
 from steelcast_flows.store.ledger import PRICE_COLUMNS
@@ -18,6 +19,8 @@ from steelcast_flows.workspace.backup import back_up
 from steelcast_flows.workspace.live_record import LiveRecord
 from steelcast_flows.workspace.status import read_status
 from steelcast_flows.workspace.verification import verify_ledger
+from steelcast_schemas.reading import ReadOptions
+from steelcast_schemas.settings import CurveSettings
 from tests.support.daily_desk import CURVE, QUOTES, DailyDesk
 from tests.support.desk import MARKET
 from tests.support.postgres import postgres  # noqa: F401
@@ -288,6 +291,25 @@ def test_check_and_backup_know_the_curve(issued, tmp_path):
     assert checked(pd.Timestamp("2024-07-12")) == "failed"
     with pytest.raises(RunFailed, match=r"curve\.csv"):
         issued.run("2024-07-19")
+
+
+def test_init_attaches_a_curve_with_its_reading_keys(issued):
+    curve = CurveSettings(path=str(issued.root / "curve.csv"), decimal=".")
+    file = issued.root / "steel.csv"
+    prices = OwnPrices(file, ReadOptions(), ["steel"], public_drivers=False, curve=curve)
+    issued.settings.unlink()
+    write_own_prices(issued.root, prices)
+    assert issued.workspace.settings.curves == {
+        "steel.curve": CurveSettings(path="curve.csv", decimal=".")
+    }
+
+
+def test_the_overview_shows_the_update(updated):
+    updated.edit("[series.iron_ore]", '[targets.ore]\nseries = "iron_ore"\n[series.iron_ore]')
+    last = published(updated.run("2024-07-19", targets=["steel"]).forecasts)["forecast"].iloc[-1]
+    page = updated.workspace.overview.read_text()
+    assert "Updated on 19 Jul 2024" in page
+    assert f">{last:,.0f}<" in page
 
 
 @pytest.mark.slow
