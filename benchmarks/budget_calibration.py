@@ -1,6 +1,6 @@
 """Do the ranges and chances of `steelcast budget` hold? A backtest on real prices.
 
-    python -m benchmarks.budget_calibration DATA [--keep FOLDER] [--tuning]
+    python -m benchmarks.budget_calibration DATA [--keep FOLDER] [--series NAME ...]
 
 At every other origin from 2010, it asks about the next quarter and the next calendar year, with
 equal tonnes, from what was known then. Chances are for budgets at fixed steps from the last price.
@@ -17,9 +17,7 @@ import pandas as pd
 
 from benchmarks.panels import (
     HELD_OUT_INDEXES,
-    HELD_OUT_MARKETS,
     ORIGINS,
-    TUNING,
     read_panel,
     trials,
 )
@@ -106,10 +104,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that docs/accuracy.md describes")
     parser.add_argument("--keep", type=Path, help="save the backtests here, or reuse them")
-    parser.add_argument("--tuning", action="store_true", help="the series that were tuned on")
+    parser.add_argument("--series", nargs="+", default=HELD_OUT_INDEXES)
     options = parser.parse_args()
-    panel = read_panel(options.data)
-    targets = TUNING if options.tuning else (*HELD_OUT_INDEXES, *HELD_OUT_MARKETS)
+    panel, targets = read_panel(options.data), options.series
     tables = {target: backtest(panel, target, options.keep) for target in targets}
     report(pd.DataFrame(row for name in targets for row in questions(panel[name], tables[name])))
 

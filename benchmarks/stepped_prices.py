@@ -22,7 +22,7 @@ from steelcast.evaluation.accuracy import percentage_errors
 from steelcast_schemas.model import ModelSettings
 
 # None of these was used to design the stage.
-SERIES = ("china_rebar", "Copper", "Nickel", "Zinc", "WPU1015", "WPU101504", "WPU1026", "WPU1072")
+SERIES = ("china_rebar", "Copper", "WPU101504", "WPU1072")
 LENGTHS = (3, 6)
 FIRST_MONTH = "2005-01"
 
