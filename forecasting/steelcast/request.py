@@ -37,6 +37,11 @@ class ReadingKeywords(TypedDict, total=False):
     average: bool
     mix: Sequence[str]
     totals: bool
+    per_tonne: bool
+    in_currency: str
+    rate_column: str
+    rates: Mapping[str, float | str | Mapping[str, float]]
+    divide_by_rate: bool
     last_month_complete: bool
 
 

@@ -32,7 +32,7 @@ from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.names import fold, resolve
 from steelcast_schemas.notices import Notice, Option, by_severity
 from steelcast_schemas.reading import ReadOptions
-from steelcast_schemas.units import unit_in, without_unit
+from steelcast_schemas.units import without_unit
 
 Month = pd.Period | str | None
 
@@ -119,7 +119,9 @@ class Subject:
         for name in request.delays:
             if fold(name) not in map(fold, drivers):
                 table_with([name])  # Refuses a misspelt name.
-        labels = Labels(unit=unit_in(table_with(drivers).table.columns[0]), source=source)
+        labels = Labels(
+            unit=request.reading.unit_of(table_with(drivers).table.columns[0]), source=source
+        )
         settings = request.settings(ModelSettings())
         return cls(drivers, settings, history_with, table_with, labels, delayed=(*request.delays,))
 

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from steelcast_schemas.section import Section
+from steelcast_schemas.units import unit_in
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]
@@ -49,6 +50,27 @@ class ReadOptions(Section):
     totals: bool | None = Field(
         None, description="Whether the column holds each row's total, to be divided by `weight`."
     )
+    per_tonne: bool = Field(
+        False, description="Convert each row from its own unit: kg, lb, cwt or short ton."
+    )
+    in_currency: str | None = Field(None, description="Convert each row to this currency.")
+    rate_column: str | None = Field(None, description="The column with each row's exchange rate.")
+    rates: dict[str, PositiveFloat | str | dict[str, PositiveFloat]] = Field(
+        default_factory=dict,
+        description="Or, for each other currency: a number, numbers by date, a file or a series.",
+    )
+    divide_by_rate: bool | None = Field(
+        None, description="Whether a foreign price is divided by its rate; worked out if unset."
+    )
     last_month_complete: bool = Field(
         False, description="Keep the last month of daily or weekly prices that stop early."
     )
+
+    def unit_of(self, heading: str) -> str:
+        """The unit of a column's prices once they are read."""
+        written = unit_in(heading)
+        if not (self.in_currency or self.per_tonne):
+            return written
+        currency, _, weight = (part.strip() for part in written.partition("/"))
+        currency, weight = self.in_currency or currency, "t" if self.per_tonne else weight
+        return f"{currency}/{weight}" if currency and weight else currency

@@ -153,6 +153,20 @@ def _by_source(block: Any) -> Any:
 SeriesSettings = Annotated[SerializeAsAny[Series], BeforeValidator(_by_source)]
 
 
+def rates_of(name: str, series: Mapping[str, Series]) -> tuple[str, ...]:
+    """The series by which a log's other currencies are converted."""
+    block = series[name]
+    given = block.rates.values() if isinstance(block, FileSeries) else ()
+    rates = tuple(rate for rate in given if isinstance(rate, str) and rate in series)
+    for rate in rates:
+        if not isinstance(series[rate], PublishedSeries) or getattr(series[rate], "rates", None):
+            raise SteelcastError(
+                f"The rate '{rate}' of '{name}' is itself computed. Name the series that it comes "
+                "from, whichever way that is quoted."
+            )
+    return rates
+
+
 def with_inputs(names: Iterable[str], series: Mapping[str, Series]) -> list[str]:
     """`names` and all that they are derived from, each after its inputs."""
     inputs: dict[str, tuple[str, ...]] = {}
@@ -163,7 +177,9 @@ def with_inputs(names: Iterable[str], series: Mapping[str, Series]) -> list[str]
             raise SteelcastError(Notice("unknown_series", words, subject=name, hint=hint))
         if name not in inputs:
             block = series[name]
-            inputs[name] = block.inputs if isinstance(block, DerivedSeries) else ()
+            inputs[name] = (
+                block.inputs if isinstance(block, DerivedSeries) else rates_of(name, series)
+            )
             waiting.extend(inputs[name])
     try:
         return list(TopologicalSorter(inputs).static_order())

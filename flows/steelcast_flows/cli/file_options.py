@@ -44,6 +44,13 @@ _MONTHLY_TABLE = {
     "totals": _flag(
         "--totals/--no-totals", "Whether the column holds totals, to be divided by --weight."
     ),
+    "per_tonne": _flag("--per-tonne", "Convert each row from its own unit, such as kg or cwt."),
+    "in_currency": _option(str, "CODE", "Convert each row to this currency."),
+    "rate_column": _option(str, "COL", "The column with each row's exchange rate."),
+    "rates": _option(list[str], "CODE=FILE", "Or a currency's rates by date, or one number."),
+    "divide_by_rate": _flag(
+        "--divide-by-rate/--no-divide-by-rate", "Whether a foreign price is divided by its rate."
+    ),
     "last_month_complete": _flag(
         "--last-month-complete", "Keep the last month of daily or weekly prices that stop early."
     ),
@@ -65,7 +72,9 @@ def _with_options(command: Command, options: Mapping[str, Any]) -> Command:
         from steelcast_schemas.reading import ReadOptions
 
         given = {name: value for name in options if (value := arguments.pop(name)) is not None}
-        given["where"] = _conditions(given.get("where", []))
+        given["where"] = _pairs("--where", "COL=VALUE", given.get("where", []))
+        if "rates" in given:
+            given["rates"] = _rates(given["rates"])
         reading = ReadOptions.parse(given, as_options=True)
         _protect_files(arguments)
         command(**arguments, reading=reading)
@@ -90,12 +99,17 @@ def _protect_files(arguments: Mapping[str, Any]) -> None:
             raise SteelcastError(f"Writing {path} would replace the input. Choose another name.")
 
 
-def _conditions(typed: list[str]) -> dict[str, str]:
-    conditions: dict[str, str] = {}
-    for condition in typed:
-        column, equals, value = (part.strip() for part in condition.partition("="))
-        if not (column and equals):
-            raise SteelcastError(f"--where {condition} names no value. Write --where COL=VALUE.")
-        if conditions.setdefault(column, value) != value:
-            raise SteelcastError(f"--where names '{column}' twice. Give each column one value.")
-    return conditions
+def _pairs(option: str, form: str, typed: list[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for pair in typed:
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not (name and equals):
+            raise SteelcastError(f"{option} {pair} names no value. Write {option} {form}.")
+        if pairs.setdefault(name, value) != value:
+            raise SteelcastError(f"{option} names '{name}' twice. Give each one value.")
+    return pairs
+
+
+def _rates(typed: list[str]) -> dict[str, float | str]:
+    given = _pairs("--rates", "CODE=FILE", typed).items()
+    return {code: float(one) if one.replace(".", "", 1).isdecimal() else one for code, one in given}

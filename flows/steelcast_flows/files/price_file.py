@@ -39,7 +39,7 @@ class PriceFile:
             slips = [s for name in found.table for s in find_slips(str(name), found.table[name])]
             return replace(found, notices=(*found.notices, *slips))
 
-        return Subject.of_table(read, request, self.path.name)
+        return Subject.of_table(read, replace(request, reading=options), self.path.name)
 
     def read_curve(self, column: str | None = None) -> CurveFile:
         return read_curve(self.path, self.reading, column=column)

@@ -1,6 +1,6 @@
 """From a file to a table, for every command and for the `file` source."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -10,6 +10,7 @@ import pandas as pd
 from steelcast.reading import curve, reader
 from steelcast.reading.monthly import MonthlyFile
 from steelcast.reading.other_forecasts import read_other_forecasts
+from steelcast.reading.purchase_log import PurchaseLog
 from steelcast.reading.sheet import Sheet
 from steelcast_flows.files.load import load_sheets
 from steelcast_schemas.errors import SteelcastError
@@ -29,7 +30,7 @@ def read_table(
     Rows dated after `today`, and a month that is not over, are left out with a notice.
     """
     with _opened(path, options) as sheets:
-        return reader.read_table(sheets, options, columns, today)
+        return reader.read_table(sheets, with_rates(options), columns, today)
 
 
 def read_series(
@@ -40,7 +41,7 @@ def read_series(
 ) -> MonthlyFile:
     """Read one column, which need not be named if the file leaves no doubt."""
     with _opened(path, options) as sheets:
-        return reader.read_series(sheets, options, column, today)
+        return reader.read_series(sheets, with_rates(options), column, today)
 
 
 def read_plain(
@@ -76,9 +77,39 @@ def read_others(
         return read_other_forecasts(sheets, options, path.stem, names, unit)
 
 
+def read_log(path: Path, options: ReadOptions, by: str, price: str | None = None) -> PurchaseLog:
+    with _opened(path, options) as sheets:
+        return reader.read_log(sheets, options, by, price)
+
+
+def with_rates(
+    options: ReadOptions | None,
+    folder: Path = Path(),
+    series: Mapping[str, "pd.Series[float]"] | None = None,
+) -> ReadOptions:
+    """With numbers by date for each rate that names one of the `series`, or a file."""
+    options, series = options or ReadOptions(), series or {}
+    rates = dict(options.rates)
+    for code, name in options.rates.items():
+        if isinstance(name, str):
+            dated = series[name] if name in series else _rates_in(folder / name, code)
+            rates[code] = {str(day)[:10]: rate for day, rate in dated[dated > 0].items()}
+    return options.model_copy(update={"rates": rates})
+
+
 def holds_forecasts(path: Path, options: ReadOptions | None = None) -> bool:
     with _opened(path, options) as sheets:
         return reader.holds_forecasts(sheets, options)
+
+
+def _rates_in(path: Path, code: str) -> "pd.Series[float]":
+    """From the file's only column, or the one that names the currency."""
+    whole = ReadOptions(last_month_complete=True)
+    names = [str(name) for name in read_table(path, whole).table]
+    named = [name for name in names if code.upper() in name.upper()]
+    found = read_series(path, whole, named[0] if len(named) == 1 else None)
+    daily = next(iter(found.days.values()), None)
+    return pd.Series(daily.prices, daily.days) if daily else found.table.iloc[:, 0]
 
 
 @contextmanager

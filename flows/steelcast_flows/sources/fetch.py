@@ -10,7 +10,7 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from steelcast_flows.sources.file import read_stand_ins
-from steelcast_flows.sources.results import Failure, Outcome
+from steelcast_flows.sources.results import Download, Failure, Outcome
 from steelcast_flows.sources.source import Context
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Option
@@ -20,6 +20,7 @@ from steelcast_schemas.series import (
     Series,
     ServiceSeries,
     ServiceSettings,
+    rates_of,
 )
 
 
@@ -43,16 +44,33 @@ def fetch_all(
         )
     context = Context(_with_environment(services), folder, today or date.today(), checking)
     published = {name: one for name, one in series.items() if isinstance(one, PublishedSeries)}
-    by_source: defaultdict[str, dict[str, PublishedSeries]] = defaultdict(dict)
-    for name, one in published.items():
-        by_source[one.source][name] = one
+    logs = {name: rates for name in published if (rates := rates_of(name, series))}
+    first = {name: one for name, one in published.items() if name not in logs}
+    outcomes = _read_all(first, context, from_files)
+    # A log that is converted by another series waits for it, and shares its failure.
+    for name, rates in logs.items():
+        if failed := [one for rate in rates if isinstance(one := outcomes[rate], Failure)]:
+            outcomes[name] = failed[0]
+    rates_by_month = {
+        rate: found.values.groupby(level=0).last()
+        for rate in set().union(*logs.values())
+        if isinstance(found := outcomes[rate], Download)
+    }
+    rest = {name: published[name] for name in logs if name not in outcomes}
+    outcomes |= _read_all(rest, replace(context, rates=rates_by_month), from_files)
+    return {name: _completed(one, outcomes[name]) for name, one in published.items()}
 
-    outcomes: dict[str, Outcome] = {}
+
+def _read_all(
+    series: Mapping[str, PublishedSeries], context: Context, from_files: Path | None
+) -> dict[str, Outcome]:
+    by_source: defaultdict[str, dict[str, PublishedSeries]] = defaultdict(dict)
+    for name, one in series.items():
+        by_source[one.source][name] = one
     # Unlike an executor's, these threads do not make Ctrl-C wait for a silent service.
     with ThreadPool(len(SOURCES)) as pool:
-        for part in pool.map(lambda group: _read(group, context, from_files), by_source.values()):
-            outcomes |= part
-    return {name: _completed(one, outcomes[name]) for name, one in published.items()}
+        parts = pool.map(lambda group: _read(group, context, from_files), by_source.values())
+    return {name: outcome for part in parts for name, outcome in part.items()}
 
 
 def _with_environment(services: ServiceSettings) -> ServiceSettings:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from steelcast_flows.files.reader import read_series, read_table
+from steelcast_flows.files.reader import read_series, read_table, with_rates
 from steelcast_flows.sources.results import Download, Failure, Outcome
 from steelcast_flows.sources.source import Context, Outage, attempt, failure
 from steelcast_schemas.errors import SteelcastError
@@ -38,6 +38,7 @@ def _read_together(group: Sequence[FileSeries], context: Context) -> list[Outcom
     first = group[0]
     path, options = context.folder / Path(first.path).expanduser(), _reading(first)
     try:
+        options = with_rates(first, context.folder, context.rates)
         if first.column is None:
             file = read_series(path, options, today=context.today)
         else:

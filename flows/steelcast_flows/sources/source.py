@@ -1,11 +1,13 @@
 """What a source is: a module with `read(wanted, context)`, giving an outcome for each series."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import TypeVar
+
+import pandas as pd
 
 from steelcast_flows.sources.results import Download, Failure, Outcome
 from steelcast_schemas.errors import SteelcastError
@@ -22,6 +24,8 @@ class Context:
     today: date
     checking: bool = False
     """For `steelcast check`, which wants titles and needs no vintages."""
+    rates: Mapping[str, "pd.Series[float]"] = field(default_factory=dict)
+    """The series by which logs are converted, by month."""
 
 
 class Outage(SteelcastError):

@@ -46,8 +46,8 @@ def monthly_means(
     daily: bool,
     options: ReadOptions,
     notices: list[str],
-) -> tuple[pd.DataFrame, dict[str, DailyPrices]]:
-    """Each series' price in each month, indexed by month ordinal, and by day if it is `daily`."""
+) -> tuple[pd.DataFrame, dict[str, DailyPrices], dict[str, "pd.Series[float]"]]:
+    """Each series' price by month ordinal, its price by day if `daily`, and a log's quantities."""
     names, months = [series.name for series in chosen], dates.months.astype(np.int64)
     declared = bool(options.weight or options.average or options.mix)
     averaged = declared or daily
@@ -64,7 +64,7 @@ def monthly_means(
     numbers.update(matches(quantity, table.headings) if quantity else ())
     labels = mixing.Labels.of(table, [n for n in columns if n not in numbers], options)
     if not (averaged or labels.varying):
-        return pd.DataFrame(values, columns=names).groupby(months).first(), {}
+        return pd.DataFrame(values, columns=names).groupby(months).first(), {}, {}
 
     quantities = _quantities(table, quantity, options, notices)
     quantities = np.where(credits, -np.abs(quantities), quantities)
@@ -74,7 +74,7 @@ def monthly_means(
         notices.append(
             Notice("averaged", template, "routine", count=len(values), weight=options.weight)
         )
-    means, days = {}, {}
+    means, days, bought_in = {}, {}, {}
     for name, column in zip(names, values.T, strict=True):
         lines = Purchases.of(name, table, dates.days, column, quantities)
         is_log = declared or bool(quantity and words.mentions(name, words.PRICES | words.TOTALS))
@@ -92,12 +92,14 @@ def monthly_means(
         if averaged and not lines.has_a_sign:
             notices += _slips(lines, labels.mixed[lines.rows], is_log)
         means[name] = lines.monthly_prices()
+        if options.weight:
+            bought_in[name] = lines.monthly_quantities()
         if daily:
             days[name] = lines.take(dates.spans[lines.rows] == A_DAY).daily_prices(is_log)
     notices += labels.notices()
     frame = pd.DataFrame(means, index=np.unique(months))
     require_values(names, frame.to_numpy(), "that were paid for a purchase")
-    return frame, days
+    return frame, days, bought_in
 
 
 def stops_early(days: Days) -> bool:

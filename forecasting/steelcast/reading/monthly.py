@@ -10,6 +10,8 @@ import pandas as pd
 
 from steelcast.arrays import Floats, Ints, Mask
 from steelcast.reading import averaging
+from steelcast.reading.conversion import converted
+from steelcast.reading.currencies import has_monthly_rates
 from steelcast.reading.date_choice import date_column_for, table_starts
 from steelcast.reading.dates import A_DAY, A_MONTH, A_QUARTER, A_YEAR, Dates
 from steelcast.reading.headers import matches
@@ -36,6 +38,8 @@ class MonthlyFile:
     """For rows dated within months, the month of the last one, whichever rows were chosen."""
     days: Mapping[str, DailyPrices] = field(default_factory=dict)
     """The columns that are dated within months, by day, with the month that is not over."""
+    quantities: Mapping[str, "pd.Series[float]"] = field(default_factory=dict)
+    """With a weight, what was bought in each month."""
 
 
 def monthly_table(
@@ -50,24 +54,27 @@ def monthly_table(
     side_by_side: dict[int, list[Series]] = {}
     for series in chosen:
         side_by_side.setdefault(bisect(starts, series.position), []).append(series)
-    frames, quarterly, ends, days = zip(
-        *(_by_month(table, group, options, today, notices) for group in side_by_side.values()),
-        strict=True,
-    )
-    frame = pd.concat(frames, axis="columns")[[series.name for series in chosen]]
+    parts = [_by_month(table, group, options, today, notices) for group in side_by_side.values()]
+    frame = pd.concat([part.table for part in parts], axis="columns")[
+        [series.name for series in chosen]
+    ]
     filled = frame.index[frame.notna().to_numpy().any(axis=1)]
     ordinals = np.arange(filled.min(), filled.max() + 1)
     months = pd.PeriodIndex.from_ordinals(ordinals, freq="M", name="month")
     frame = frame.reindex(ordinals).set_axis(months)
-    distinct = tuple(dict.fromkeys(map(Notice.of, notices)))
-    log_ends = max((end for end in ends if end is not None), default=None)
-    by_day = {name: prices for part in days for name, prices in part.items() if len(prices.days)}
-    return MonthlyFile(frame, distinct, frozenset().union(*quarterly), log_ends, by_day)
+    return MonthlyFile(
+        frame,
+        tuple(dict.fromkeys(map(Notice.of, notices))),
+        frozenset(name for part in parts for name in part.quarterly),
+        max((part.log_ends for part in parts if part.log_ends is not None), default=None),
+        {name: one for part in parts for name, one in part.days.items() if len(one.days)},
+        {name: one for part in parts for name, one in part.quantities.items()},
+    )
 
 
 def _by_month(
     table: Table, chosen: Sequence[Series], options: ReadOptions, today: date, notices: list[str]
-) -> tuple[pd.DataFrame, frozenset[str], pd.Period | None, dict[str, DailyPrices]]:
+) -> MonthlyFile:
     """Series that share their dates, indexed by month ordinal."""
     names = [series.name for series in chosen]
     wanted = [series.position for series in chosen]
@@ -76,18 +83,21 @@ def _by_month(
     weight = matches(options.weight, table.headings) if options.weight else []
     table = with_written_measures(table, [*wanted, *weight], options.where)
     kept = rows_where(table, options.where, notices)
-    table, dates = table.take(kept), all_dates.take(kept)
-    future = dates.days > np.datetime64(today)
-    _note_future(table.take(future), wanted, today, notices)
-    table, dates = table.take(~future), dates.take(~future)
+    future = all_dates.days > np.datetime64(today)
+    _note_future(table.take(kept & future), wanted, today, notices)
+    any_future, kept = (kept & future).any(), kept & ~future
+    table = converted(table, all_dates.days, kept, chosen, options, notices)
+    dates = all_dates.take(kept)
 
     values = values_of(table, chosen, options, notices)
-    require_values(names, values, "up to today" if future.any() else "")
+    require_values(names, values, "up to today" if any_future else "")
     daily = averaging.dated_within_months(all_dates)
     kept = _finest_rows(dates, values, daily, notices)
     table, dates, values = table.take(kept), dates.take(kept), values[kept]
 
-    frame, days = averaging.monthly_means(table, chosen, dates, values, daily, options, notices)
+    frame, days, bought = averaging.monthly_means(
+        table, chosen, dates, values, daily, options, notices
+    )
     purchases = bool(options.weight or options.average)
     frame, quarterly = _filed_under_last_month(frame, int(dates.spans.max()), purchases, notices)
     whole_log = all_dates.days[all_dates.days <= np.datetime64(today)]
@@ -96,7 +106,10 @@ def _by_month(
         if daily and (not options.where or averaging.stops_early(whole_log)):
             frame = _without_short_months(frame, dates, values, notices)
     require_values(names, frame.to_numpy(), "in a finished month (see {option})", option=_COMPLETE)
-    return frame, quarterly, pd.Period(str(whole_log.max()), "M") if daily else None, days
+    log_ends = pd.Period(str(whole_log.max()), "M") if daily else None
+    # A month's mean rate is known only once it is over, and so are the prices converted at it.
+    days = {} if has_monthly_rates(options) else days
+    return MonthlyFile(frame, (), quarterly, log_ends, days, bought)
 
 
 def _month(ordinal: int) -> str:

@@ -134,7 +134,8 @@ class NumberReader:
             values[rows[position]] = written.values[mark]
             first_with.setdefault(("currency", written.currency), position)
             first_with.setdefault(("unit", written.unit), position)
-        for kind in ("currency", "unit"):
+        converted = {"currency": self.options.in_currency, "unit": self.options.per_tonne}
+        for kind in (kind for kind in converted if not converted[kind]):
             firsts = {label: n for (of, label), n in first_with.items() if of == kind and label}
             if len(firsts) > 1:
                 (label, first), (_, second), *_ = firsts.items()

@@ -64,6 +64,10 @@ class Purchases:
         fields = ("rows", "days", "prices", "quantities")
         return replace(self, **{name: getattr(self, name)[kept] for name in fields})
 
+    def monthly_quantities(self) -> "pd.Series[float]":
+        months = pd.PeriodIndex.from_ordinals(self.months, freq="M")
+        return pd.Series(self.quantities).groupby(months).sum()
+
     def monthly_prices(self) -> "pd.Series[float]":
         """Each month's cost divided by its quantity, by month ordinal."""
         months, month = np.unique(self.months, return_inverse=True)

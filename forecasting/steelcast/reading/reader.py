@@ -17,6 +17,7 @@ from steelcast.reading.forecast_table import forecast_columns, forecast_table
 from steelcast.reading.layout import find_table
 from steelcast.reading.monthly import MonthlyFile, monthly_table
 from steelcast.reading.plain import plain_table
+from steelcast.reading.purchase_log import PurchaseLog, describe_log
 from steelcast.reading.rows import rows_notice
 from steelcast.reading.series import (
     Series,
@@ -86,6 +87,14 @@ def read_plain(
         chosen = _series(table, columns, options, notices)
         frame = plain_table(table, chosen, options, dated, notices)
     return PlainFile(frame, tuple(map(Notice.of, notices)))
+
+
+def read_log(
+    sheets: Sequence[Sheet], options: ReadOptions, by: str, price: str | None
+) -> PurchaseLog:
+    """Describe a purchase log whose column `by` names the goods."""
+    with _opened(sheets, options, [price] if price else None, dated=True) as (table, _):
+        return describe_log(table, by, price, options)
 
 
 def holds_forecasts(sheets: Sequence[Sheet], options: ReadOptions | None = None) -> bool:

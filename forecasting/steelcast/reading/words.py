@@ -59,6 +59,9 @@ TOTALS = _set(
 CREDITS = _set(
     "creditnote creditmemo return returns reversal rebate iade iadesi gutschrift storno retoure"
 )
+VALUES = _set("value wert deger valeur valor valore")
+RATES = _set("rate fx exchange kur kuru kurs wechselkurs umrechnungskurs taux cambio")
+CHARGES = _set("vat tax kdv mwst ust tva iva discount iskonto rabatt freight navlun fracht duty")
 PER = _set("per unit birim pro je")
 
 
