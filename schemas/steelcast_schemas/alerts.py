@@ -20,6 +20,7 @@ Kind = Literal[
     "large_revision",
     "overdue",
     "failed_run",
+    "overrun",
 ]
 Event = Literal["opened", "cleared"]
 

@@ -129,6 +129,9 @@ class LineSettings(Section):
     divide_by_rate: bool | None = Field(
         None, description="Whether the rate is quoted the other way round; worked out if unset."
     )
+    log: str | None = Field(
+        None, description="The series that holds its purchases; its target, if that is a log."
+    )
     alternatives: dict[str, Contract] = Field(
         default_factory=dict, description="Contracts to compare with the line's own, by name."
     )

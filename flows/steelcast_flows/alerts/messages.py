@@ -16,6 +16,7 @@ HEADLINES: dict[Kind, str] = {
     "large_revision": "the series was heavily revised",
     "overdue": "a forecast is overdue",
     "failed_run": "the run failed",
+    "overrun": "the budget is likely to be exceeded",
 }
 ADVICE: dict[Kind, str] = {
     "bias": "Plan nearer {end} end of the range, and look for a cause that no driver carries.",
@@ -29,6 +30,7 @@ ADVICE: dict[Kind, str] = {
     "`steelcast run --reissue REASON`.",
     "overdue": "Check that the source has published and that the schedule is running.",
     "failed_run": "Put the cause right and run `steelcast run` again; nothing was lost.",
+    "overrun": "See what to sign with `steelcast plan`, or approve a new budget.",
 }
 _CASTING_DOUBT = ("bias", "coverage", "losing", "forecast_jump", "overdue", "failed_run")
 

@@ -29,6 +29,10 @@ def init(
     all_targets: Annotated[
         bool, typer.Option("--all-targets", help="Forecast every column that is not a driver.")
     ] = False,
+    by: Annotated[
+        str,
+        typer.Option(metavar="COL", help="In a log: make a target and a plan line for each grade."),
+    ] = "",
     drivers: Drivers = "",
     unit: Annotated[str, typer.Option(metavar="TEXT", help="The prices' unit, as in EUR/t.")] = "",
     currency: Annotated[str, typer.Option(metavar="CODE", help="Their currency, as in EUR.")] = "",
@@ -58,25 +62,30 @@ def init(
     Examples:
       steelcast init ws --preset us-cold-rolled
       steelcast init ws --from prices.xlsx --target HRC --target Rebar --unit EUR/t
+      steelcast init ws --from log.xlsx --by grade --weight tonnes
     """
     if (curve_column or curve_sheet) and not curve:
         raise SteelcastError("These options describe a curve. Name its file with --curve FILE.")
     if file is None:
         from steelcast_flows.presets.render import PRESETS, write_preset
 
-        about_a_file = (target, all_targets, drivers, unit, currency, index, no_public_drivers)
+        about_a_file = (by, target, all_targets, drivers, unit, currency, index, no_public_drivers)
         if any(about_a_file) or exchange_rate or curve or reading.model_dump(exclude_defaults=True):
             raise SteelcastError("These options describe your own file. Name it with --from FILE.")
         path = write_preset(folder, preset or PRESETS[0])
     else:
         from steelcast_flows.export.terminal import notice
         from steelcast_flows.presets.own_prices import OwnPrices, write_own_prices
+        from steelcast_flows.presets.purchase_log import write_log_settings
         from steelcast_schemas.settings import CurveSettings
 
         if preset:
             raise SteelcastError("A preset brings its own target. Give --preset or --from.")
-        if bool(target) == all_targets:
-            raise SteelcastError("Say what to forecast, with either --target COL or --all-targets.")
+        if not by and bool(target) == all_targets:
+            raise SteelcastError(
+                "Say what to forecast, with either --target COL or --all-targets. For a purchase "
+                "log, name the column of grades with --by."
+            )
         habits = reading.model_dump(include={"date_order", "decimal"})
         prices = OwnPrices(
             file,
@@ -92,6 +101,8 @@ def init(
             if curve
             else None,
         )
-        path, notices = write_own_prices(folder, prices)
+        path, notices = (
+            write_log_settings(folder, prices, by) if by else write_own_prices(folder, prices)
+        )
         notice(*notices)
     print(f"Wrote {path}. Next: steelcast run --workspace {quote(str(folder))}")

@@ -12,6 +12,7 @@ from steelcast_schemas.names import resolve
 from steelcast_schemas.plan import Contract, PlanSettings
 
 if TYPE_CHECKING:
+    from steelcast_flows.report.plan_tracking import Tracking
     from steelcast_flows.report.plan_view import PlanView
 
 
@@ -36,6 +37,9 @@ def plan(
             "carry=6 to buy ahead; or floating. Repeatable.",
         ),
     ] = None,
+    approve: Annotated[
+        bool, typer.Option("--approve", help="Store it as the budget that runs are measured by.")
+    ] = False,
     out: Out = None,
     report: Report = None,
 ) -> None:
@@ -52,7 +56,8 @@ def plan(
     from steelcast_flows.export.terminal import progress, say
     from steelcast_flows.report.context import ReportContext
     from steelcast_flows.report.plan_view import PlanView
-    from steelcast_flows.workspace.plan import files_of, plan_context, plan_of, settings_with
+    from steelcast_flows.workspace import approval
+    from steelcast_flows.workspace.plan import files_of, plan_context, settings_with
 
     check_page_name(report)
     folder = opened(workspace, out, report)
@@ -62,15 +67,20 @@ def plan(
     for file in files_of(folder, settings):
         protect(file, out)
     with progress("Forecasting") as advance:
-        result = plan_of(folder, settings, progress=advance)
+        standing = (
+            approval.approve(folder, settings)
+            if approve
+            else approval.standing_of(folder, settings, advance)
+        )
+    result, tracking = standing.result, standing.tracking
     context = plan_context(folder, result)
-    _show(PlanView(result, ReportContext(context.label, alerts=context.alerts)))
+    _show(PlanView(result, ReportContext(context.label, alerts=context.alerts)), tracking)
 
     for path in filter(None, (out, report)):
         if path is report or path.suffix.lower() == ".xlsx":
             from steelcast_flows.report.plan_page import write_plan
 
-            write_plan(path, result, context)
+            write_plan(path, result, context, tracking)
             say(f"Wrote {path}")
         else:
             beside = {"currency": result.currency} | {"label": context.label}
@@ -94,7 +104,8 @@ def _with_alternatives(settings: PlanSettings, typed: Sequence[str]) -> PlanSett
     return settings.model_copy(update={"lines": lines})
 
 
-def _show(view: "PlanView") -> None:
+def _show(view: "PlanView", tracking: "Tracking | None") -> None:
+    from steelcast_flows.cli.run_output import show_tracking
     from steelcast_flows.export.terminal import notice, print_table, say
     from steelcast_flows.report.plan_view import OFFERS
 
@@ -107,6 +118,8 @@ def _show(view: "PlanView") -> None:
     if not view.result.certain and len(view.result.risks) > 1:
         say()
         print_table(view.risk_shares())
+    if tracking:
+        show_tracking(tracking)
     if view.advice:
         say()
         print_table(view.compared(), "What to sign")

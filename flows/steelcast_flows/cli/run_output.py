@@ -1,13 +1,19 @@
 """What a run prints when it ends."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from steelcast_flows.export.tables import write_table
 from steelcast_flows.export.terminal import notice, print_table, say
+from steelcast_flows.pipeline.outputs import plan_files
 from steelcast_flows.pipeline.summary import RunSummary, published
 from steelcast_schemas.knowledge import is_users
+
+if TYPE_CHECKING:
+    from steelcast_flows.report.plan_tracking import Tracking
+    from steelcast_flows.workspace.approval import Standing
 
 _MOST_IN_FULL = 3
 
@@ -30,6 +36,8 @@ def _print_summary(summary: RunSummary) -> None:
             say(shown.news)
     else:
         _print_a_line_each(summary)
+    if summary.plan:
+        _print_plan(summary.plan)
     notice(*summary.notices)
     for alert in summary.alerts:
         say(f"Alert: {alert}")
@@ -43,6 +51,27 @@ def _print_summary(summary: RunSummary) -> None:
         for report in summary.reports.values():
             say(f"Report: {report}")
     say(f"MLflow UI: {workspace.tracker.where(workspace.tracker.address)}")
+    if summary.plan:
+        say(f"Plan: {plan_files(workspace)[0]}")
+
+
+def show_tracking(tracking: "Tracking") -> None:
+    say()
+    if tracking.has_begun:
+        print_table(tracking.table(), "Budget against actual")
+    say(" ".join(tracking.sentences))
+
+
+def _print_plan(plan: "Standing") -> None:
+    from steelcast_flows.report.context import PLAIN
+    from steelcast_flows.report.plan_view import PlanView
+
+    view = PlanView(plan.result, PLAIN)
+    say()
+    print_table(view.by_line(), f"Purchasing plan · {view.subtitle} · {view.unit}")
+    say(view.lead)
+    if plan.tracking:
+        show_tracking(plan.tracking)
 
 
 def _print_a_line_each(summary: RunSummary) -> None:

@@ -10,7 +10,6 @@ import pandas as pd
 from steelcast.reading import curve, reader
 from steelcast.reading.monthly import MonthlyFile
 from steelcast.reading.other_forecasts import read_other_forecasts
-from steelcast.reading.purchase_log import PurchaseLog
 from steelcast.reading.sheet import Sheet
 from steelcast_flows.files.load import load_sheets
 from steelcast_schemas.errors import SteelcastError
@@ -29,7 +28,7 @@ def read_table(
 
     Rows dated after `today`, and a month that is not over, are left out with a notice.
     """
-    with _opened(path, options) as sheets:
+    with opened(path, options) as sheets:
         return reader.read_table(sheets, with_rates(options), columns, today)
 
 
@@ -40,7 +39,7 @@ def read_series(
     today: date | None = None,
 ) -> MonthlyFile:
     """Read one column, which need not be named if the file leaves no doubt."""
-    with _opened(path, options) as sheets:
+    with opened(path, options) as sheets:
         return reader.read_series(sheets, with_rates(options), column, today)
 
 
@@ -48,13 +47,13 @@ def read_plain(
     path: Path, options: ReadOptions | None = None, columns: Sequence[str] | None = None
 ) -> reader.PlainFile:
     """Read columns of numbers row by row, indexed by date if each row has its own."""
-    with _opened(path, options) as sheets:
+    with opened(path, options) as sheets:
         return reader.read_plain(sheets, options, columns)
 
 
 def read_forecasts(path: Path, options: ReadOptions | None = None) -> pd.DataFrame:
     """Read the long table of forecasts, as it was written or as a spreadsheet saved it again."""
-    with _opened(path, options) as sheets:
+    with opened(path, options) as sheets:
         return reader.read_forecasts(sheets, options)
 
 
@@ -65,7 +64,7 @@ def read_curve(
     column: str | None = None,
 ) -> curve.CurveFile:
     """Read futures or forward prices. `column` holds them, if a row has several numbers."""
-    with _opened(path, options) as sheets:
+    with opened(path, options) as sheets:
         return curve.read_curve(sheets, options, today, column)
 
 
@@ -73,13 +72,8 @@ def read_others(
     path: Path, options: ReadOptions, names: Sequence[str], unit: str
 ) -> tuple[OtherForecast, ...]:
     """Read other people's forecasts. One that is not named gets the file's name."""
-    with _opened(path, options) as sheets:
+    with opened(path, options) as sheets:
         return read_other_forecasts(sheets, options, path.stem, names, unit)
-
-
-def read_log(path: Path, options: ReadOptions, by: str, price: str | None = None) -> PurchaseLog:
-    with _opened(path, options) as sheets:
-        return reader.read_log(sheets, options, by, price)
 
 
 def with_rates(
@@ -98,7 +92,7 @@ def with_rates(
 
 
 def holds_forecasts(path: Path, options: ReadOptions | None = None) -> bool:
-    with _opened(path, options) as sheets:
+    with opened(path, options) as sheets:
         return reader.holds_forecasts(sheets, options)
 
 
@@ -113,7 +107,7 @@ def _rates_in(path: Path, code: str) -> "pd.Series[float]":
 
 
 @contextmanager
-def _opened(path: Path, options: ReadOptions | None) -> Iterator[list[Sheet]]:
+def opened(path: Path, options: ReadOptions | None) -> Iterator[list[Sheet]]:
     """The file's sheets. Any error names the file, but not its folder: pages show these words."""
     try:
         yield load_sheets(Path(path), options or ReadOptions())

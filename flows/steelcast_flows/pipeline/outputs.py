@@ -34,6 +34,11 @@ def folder_of(workspace: Workspace, entry: Entry) -> Path:
     return _aside(place, entry.revision) if entry.replaced else place
 
 
+def plan_files(workspace: Workspace) -> list[Path]:
+    """The purchasing plan's page, workbook and table."""
+    return [workspace.outputs / f"plan.{suffix}" for suffix in ("html", "xlsx", "csv")]
+
+
 def manifest_of(workspace: Workspace, entry: Entry) -> dict[str, Any]:
     """What the entry's folder says of itself. Empty if it is missing or another's."""
     manifest = _manifest(folder_of(workspace, entry))
@@ -71,7 +76,8 @@ def remove_shown_prices(workspace: Workspace) -> None:
     for target, block in workspace.settings.targets.items():
         for folder in (workspace.outputs / target).glob("*/") if block.hide_prices else ():
             if not _manifest(folder).get("hide_prices"):
-                workspace.overview.unlink(missing_ok=True)
+                for shared in (workspace.overview, *plan_files(workspace)[:-1]):
+                    shared.unlink(missing_ok=True)
                 for file in _for_readers(folder):
                     file.unlink()
 

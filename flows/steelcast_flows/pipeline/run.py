@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,9 @@ from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
 from steelcast_schemas.notices import Notice
+
+if TYPE_CHECKING:
+    from steelcast_flows.workspace.approval import Standing
 
 _SERIES_HELD = 2048
 
@@ -83,6 +87,8 @@ class Run:
         self.unstored_days: dict[str, DayRows] = {}
         self.outages: dict[str, Notice] = {}
         self.failures: dict[str, Notice] = {}
+        self.plan: Standing | None = None
+        self.plan_failure: Notice | None = None
         self.mlflow_failure: Notice | None = None
         self.notices: list[str] = []
         self.doubts: dict[str, list[Notice]] = {}

@@ -6,6 +6,7 @@ from typing import ParamSpec, Protocol, TypeVar
 from steelcast_flows.pipeline import ingestion, issuing, job, planning, upkeep, watching
 from steelcast_flows.pipeline.forecasting import forecast_all
 from steelcast_flows.pipeline.outputs import remove_shown_prices
+from steelcast_flows.pipeline.purchasing import cost_the_plan
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.pipeline.summary import RunFailed, RunSummary, summarize_run
 from steelcast_flows.pipeline.supervision import supervised
@@ -38,6 +39,7 @@ def run_steps(
         step(watching.check_series, "Check freshness")(run)
         step(upkeep.review_records, "Review the records")(run)
         _carry_out(run, step(planning.plan_forecasts, "Plan")(run), step, tracked=True)
+        step(cost_the_plan, "Cost the purchasing plan")(run)
         step(watching.check_run, "Send alerts")(run)
         if not run.dry_run:
             _carry_out(run, step(planning.plan_redrawing, "Check outputs")(run), step)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 
@@ -18,6 +18,9 @@ from steelcast_flows.tracking.runs import markdown_points, markdown_text
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, by_severity
+
+if TYPE_CHECKING:
+    from steelcast_flows.workspace.approval import Standing
 
 _MOST_NAMED = 5
 
@@ -34,6 +37,8 @@ class RunSummary:
     alerts: Sequence[Notice]
     failures: Mapping[str, Notice]
     """For each target that has no forecast, why not."""
+    plan: "Standing | None" = None
+    """The purchasing plan, if there is one: its `result`, and its `tracking` once approved."""
 
     @property
     def forecasts(self) -> pd.DataFrame:
@@ -105,6 +110,7 @@ def summarize_run(run: Run) -> RunSummary:
         by_severity([*void, *run.notices]),
         [alert_line(episode) for episode in open_episodes(run.workspace.store.alerts)],
         run.failures,
+        run.plan,
     )
 
 

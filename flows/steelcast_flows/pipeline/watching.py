@@ -12,6 +12,7 @@ from steelcast_flows.alerts.channels import configured
 from steelcast_flows.alerts.delivery import deliver, showing_prices
 from steelcast_flows.alerts.episodes import open_episodes, record
 from steelcast_flows.pipeline.failure import clear_failure
+from steelcast_flows.pipeline.purchasing import plan_findings
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.tracking.alerts import show_open_alerts
 from steelcast_flows.tracking.tracker import TrackingError
@@ -48,7 +49,9 @@ def check_run(run: Run) -> None:
     store = run.workspace.create_store()
     for target in run.targets:
         _record(run, _target_findings(run, target), ("failed_run", "overdue"), target)
-    _record(run, _mlflow_findings(run), ["failed_run"])
+    overrun = any(episode.kind == "overrun" for episode in open_episodes(store.alerts))
+    general = [*_mlflow_findings(run), *plan_findings(run, overrun)]
+    _record(run, general, ["failed_run", *(() if run.plan_failure else ["overrun"])])
     for episode in open_episodes(store.alerts):
         if episode.target and episode.target not in run.settings.targets:
             _record(run, [], [episode.kind], episode.target)

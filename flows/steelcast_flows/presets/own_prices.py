@@ -52,18 +52,13 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
         raise SteelcastError("The exchange rate is the only price. Name another with --target.")
     taken: set[str] = set()
     short = _short([*targets, *drivers, *map(str, rate)])
-    names = {column: _claim(name, taken) for column, name in short.items()}
-    attached = public_series() if prices.public_drivers else {}
-    public = {
-        _claim(f"fred_{name}" if name in taken else name, taken): keys
-        for name, keys in attached.items()
-    }
-
-    path, with_curve = _seen_from(folder, prices.file), {}
+    names = {column: claim(name, taken) for column, name in short.items()}
+    public, path = attached_series(prices, taken), path_from(folder, prices.file)
+    with_curve = {}
     if curve := prices.curve:
         notices += read_curve(Path(curve.path), curve, column=curve.column).notices
         keys = curve.model_dump(exclude_defaults=True)
-        with_curve = {"curve": keys | {"path": _seen_from(folder, Path(curve.path))}}
+        with_curve = {"curve": keys | {"path": path_from(folder, Path(curve.path))}}
     reading = prices.reading.model_dump(exclude_defaults=True)
     own: Blocks = {
         name: {"source": "file", "path": path, "column": column, **reading}
@@ -101,7 +96,15 @@ def write_own_prices(folder: Path, prices: OwnPrices) -> tuple[Path, list[str]]:
     return write_settings(folder, "own-prices", targets=blocks, own=own, public=public), notices
 
 
-def _seen_from(folder: Path, file: Path) -> str:
+def attached_series(prices: OwnPrices, taken: set[str]) -> Blocks:
+    attached = public_series() if prices.public_drivers else {}
+    return {
+        claim(f"fred_{name}" if name in taken else name, taken): keys
+        for name, keys in attached.items()
+    }
+
+
+def path_from(folder: Path, file: Path) -> str:
     """Links are not resolved: one may be pointed at each month's new file."""
     path, root = (Path(os.path.normpath(one.absolute())) for one in (file, folder))
     return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
@@ -131,7 +134,7 @@ def _short(columns: list[str]) -> dict[str, str]:
     return {column: name if uses[name] == 1 else column for column, name in short.items()}
 
 
-def _claim(name: str, taken: set[str]) -> str:
+def claim(name: str, taken: set[str]) -> str:
     """`name`, numbered if it is taken. Names become folders, which may ignore case."""
     numbered = (name if number == 1 else f"{number}_{name}" for number in count(1))
     free = next(one for one in map(folder_name, numbered) if one.casefold() not in taken)

@@ -65,5 +65,7 @@ def write_settings(folder: Path, template: str, **blocks: Blocks) -> Path:
     return path
 
 
-def _table(keys: Mapping[str, Any], section: str, name: str) -> str:
-    return tomli_w.dumps({section: {name: keys}}).rstrip()
+def _table(keys: Mapping[str, Any], *place: str) -> str:
+    for name in reversed(place):
+        keys = {name: keys}
+    return tomli_w.dumps(keys).rstrip()

@@ -1,11 +1,9 @@
 """The purchasing plan as a page and as a workbook, for the finance director."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 from xlsxwriter import Workbook
@@ -16,6 +14,7 @@ from steelcast_flows.export.workbook import PROSE_WIDTH, WRAPPED, add_lines, add
 from steelcast_flows.report.context import PLAIN, ReportContext
 from steelcast_flows.report.drawing import COLOURS, Chart, at, chart, month_axis
 from steelcast_flows.report.html import render, save
+from steelcast_flows.report.plan_tracking import Tracking
 from steelcast_flows.report.plan_view import OFFERS, PlanView
 from steelcast_flows.report.wording import decimals_for, number
 
@@ -52,12 +51,6 @@ _SHEET_LINES = {
 }
 
 
-class Tracking(Protocol):
-    """Budget against actual, which the template `plan_tracking.html` shows."""
-
-    def sheets(self) -> Mapping[str, pd.DataFrame]: ...
-
-
 def write_plan(
     path: Path | str,
     result: PlanResult,
@@ -66,7 +59,9 @@ def write_plan(
 ) -> None:
     """Write the page, or the workbook if `path` ends in .xlsx."""
     if Path(path).suffix.lower() == ".xlsx":
-        _write_workbook(Path(path), _view(result, context), tracking)
+        _write_workbook(
+            Path(path), _view(result, context), tracking and tracking.for_readers(context)
+        )
     else:
         save(path, render_plan(result, context, tracking))
 
@@ -84,7 +79,7 @@ def render_plan(
         view=view,
         cumulative=_cumulative(view),
         offers=OFFERS,
-        tracking=tracking,
+        tracking=tracking and tracking.for_readers(context),
     )
 
 
@@ -127,6 +122,7 @@ def _write_workbook(path: Path, view: PlanView, tracking: Tracking | None) -> No
         view.lead,
         *view.departures,
         *(f"{each.question}: {each.short}. {each.detail}" for each in view.answers),
+        *(tracking.sentences if tracking else ()),
         *view.advice,
         *[OFFERS] * bool(view.advice),
     ]

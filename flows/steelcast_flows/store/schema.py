@@ -116,3 +116,13 @@ ALERTS = sa.Table(
     sa.Column("body", sa.Text, nullable=False),
     sa.UniqueConstraint("id", name="one_row_per_episode"),
 )
+
+APPROVALS = sa.Table(
+    "approvals",
+    METADATA,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("approved_on", sa.Date, nullable=False),
+    sa.Column("period", sa.Text, nullable=False),
+    sa.Column("settings", sa.JSON, nullable=False),
+    sa.Column("costs", sa.JSON, nullable=False),
+)

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from steelcast_flows.store.approvals import Approvals
 from steelcast_flows.store.archive import Archive
 from steelcast_flows.store.cache import StoredCache
 from steelcast_flows.store.episodes import EpisodeLog
@@ -12,6 +13,7 @@ from steelcast_flows.store.schema import METADATA
 class Store:
     def __init__(self, engine: sa.Engine) -> None:
         self.alerts = EpisodeLog(engine)
+        self.approvals = Approvals(engine)
         self.archive = Archive(engine)
         self.ledger = Ledger(engine)
         self.cache = StoredCache(engine)

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from steelcast_schemas.errors import SteelcastError
 
 # Migrations are numbered in order, so the usual case needs no import of Alembic.
-SCHEMA_VERSION = "003"
+SCHEMA_VERSION = "004"
 # Not Alembic's usual name, which MLflow takes when the two share a database.
 VERSION_TABLE = "steelcast_version"
 MIGRATIONS = Path(__file__).with_name("migrations")

@@ -21,10 +21,11 @@ from steelcast_flows.report.context import ReportContext
 from steelcast_flows.workspace.context import alerts_of
 from steelcast_flows.workspace.folder import Folder
 from steelcast_flows.workspace.knowledge import knowledge_of
+from steelcast_flows.workspace.purchases import purchases
 from steelcast_schemas.digest import Digest
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import fold, suggest
-from steelcast_schemas.notices import Notice
+from steelcast_schemas.notices import Notice, by_severity
 from steelcast_schemas.plan import LineSettings, PlanSettings
 from steelcast_schemas.settings import TargetSettings
 
@@ -62,7 +63,10 @@ def plan_of(
     }
     rates = {name: _rate_history(folder, name) for name in plan.rates if name not in targets}
     origins = {name: history.origins[-1] for name, history in (rates | targets).items()}
-    last = plan_months(plan, origins)[-1]
+    months = plan_months(plan, origins)
+    last, doubts = months[-1], list[Notice]()
+    if actuals is None:
+        actuals, doubts = purchases(folder, plan, months, max(map(origins.__getitem__, targets)))
 
     markets = {
         name: replace(
@@ -77,7 +81,8 @@ def plan_of(
             markets[market.rate.name] = market.rate
         if progress:
             progress(done, len(targets))
-    return cost_plan(plan, markets, actuals)
+    result = cost_plan(plan, markets, actuals)
+    return replace(result, notices=tuple(by_severity((*doubts, *result.notices))))
 
 
 def plan_context(folder: Folder, result: PlanResult) -> ReportContext:

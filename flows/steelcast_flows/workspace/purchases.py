@@ -1,0 +1,74 @@
+"""What a plan's lines have bought so far, from their purchase logs."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import pandas as pd
+
+from steelcast.data.vintages import standing
+from steelcast.decisions.plan.costing import Actuals
+from steelcast.decisions.plan.terms import each_month
+from steelcast.reading.monthly import MonthlyFile
+from steelcast_flows.files.reader import read_series, with_rates
+from steelcast_flows.workspace.folder import Folder
+from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import resolve
+from steelcast_schemas.notices import Notice
+from steelcast_schemas.plan import PlanSettings
+from steelcast_schemas.series import FileSeries, rates_of
+from steelcast_schemas.units import per_tonne
+
+
+def purchases(
+    folder: Folder, plan: PlanSettings, months: pd.PeriodIndex, last: pd.Period
+) -> tuple[Actuals, list[Notice]]:
+    """For the plan's `months` up to `last`, with any doubt about those rows.
+
+    Lines that share a log share its tonnes as they were planned to.
+    """
+    passed, sharing = months[months <= last], defaultdict(list)
+    for name, line in plan.lines.items() if len(passed) else ():
+        own = folder.settings.targets[folder.target(line.target)].series
+        series = resolve(line.log, folder.settings.series, "series") if line.log else own
+        block = folder.settings.series[series]
+        if line.log and not (isinstance(block, FileSeries) and block.weight):
+            words = "The `log` of the line '{subject}' must be a file's series with a `weight`."
+            raise SteelcastError(Notice("plan_not_a_log", words, subject=name))
+        # A line with a price of its own only follows its target, which is other goods.
+        if line.log or (isinstance(block, FileSeries) and block.weight and line.price is None):
+            sharing[series].append(name)
+
+    actuals, doubts = {}, []
+    for series, names in sharing.items():
+        log = _read(folder, series)
+        units = per_tonne(folder.settings.series[series].unit)
+        prices = log.table.iloc[:, 0]
+        # A month without a row is one without a purchase, unless the export stops before it.
+        ends = max(prices.index[-1], log.log_ends or prices.index[-1])
+        unfinished = {one.values["month"] for one in log.notices if one.kind == "unfinished"}
+        covered = passed[(passed <= ends) & ~passed.astype(str).isin(unfinished)]
+        tonnes = next(iter(log.quantities.values())).reindex(covered, fill_value=0.0) / units
+        planned = pd.DataFrame(
+            {name: each_month(plan.lines[name].tonnes, months, name, "tonnes") for name in names}
+        ).loc[covered]
+        shares = planned.div(planned.sum(axis="columns"), axis="index").fillna(1 / len(names))
+        for name in names:
+            bought = {"tonnes": tonnes * shares[name], "price": units * prices.reindex(covered)}
+            actuals[name] = pd.DataFrame(bought)
+        slips = (one for one in log.notices if one.kind == "slip")
+        doubts += [one for one in slips if one.values["month"] in covered.astype(str)]
+    return actuals, doubts
+
+
+def _read(folder: Folder, series: str) -> MonthlyFile:
+    block = folder.settings.series[series]
+    assert isinstance(block, FileSeries)
+    rates = {
+        name: standing(folder.store.archive.read([name]))
+        for name in rates_of(series, folder.settings.series)
+    }
+    options, path = (
+        with_rates(block, folder.root, rates),
+        folder.root / Path(block.path).expanduser(),
+    )
+    return read_series(path, options, block.column, folder.today())
