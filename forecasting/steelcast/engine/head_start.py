@@ -26,14 +26,16 @@ from steelcast_schemas.notices import Notice
 
 # A market's quote already holds most of what a monthly model could say.
 _USUAL_SHARE, _SHARE_DOUBT, _SHARES = 0.2, 0.2, (0.05, 0.8)
-_OWN_CURVE, _RELATED_CURVE, _CURVE_DOUBT, _CURVE_WEIGHTS = 0.95, 0.5, 0.2, (0.0, 0.98)
+# The usual weight of the price's own curve and of a related one, each with its doubt.
+_OWN_CURVE, _RELATED_CURVE, _CURVE_WEIGHTS = (0.95, 0.2), (0.6, 0.35), (0.0, 0.98)
 _POOLED_HORIZONS = 12
 # About this many errors of neighbouring origins and horizons tell as much as an independent one.
 _OVERLAP = 60
 _LARGEST_ERROR = 3.0
 _RISK_POWER = 0.56
 _LEAST_RISK = 1e-5
-_USUAL_SURPRISE, _CALMEST, _HALF_BELIEVED = 1.17, 0.1, 3
+# Below the intervals' typical figure, since they pool the first month with calmer later ones.
+_USUAL_SURPRISE, _CALMEST, _HALF_BELIEVED = 1.03, 0.1, 3
 # However well invoices agree, each may be a special deal: this many count for the old price.
 _SPECIAL_DEALS = 0.3
 _FEWEST_TO_OUTVOTE = 3
@@ -81,6 +83,10 @@ class Start:
             return start
         curve = curve_path(known.strip, snapshot, steps.sample, level, start.heard, transform)
         changes = curve.changes if curve.own else start.quote + start.onward(curve.changes)
+        if curve.own and not start.heard:
+            # It knows the running month, so the later ones are that much nearer.
+            nearer = ((HORIZONS[1:] - 1) / (HORIZONS[1:] - 1 / 3)) ** _RISK_POWER
+            start = replace(start, narrowing=np.append(1.0, nearer))
         return replace(start, curve=replace(curve, changes=steps.flat(changes)))
 
     def onward(self, changes: Floats) -> Floats:
@@ -124,13 +130,13 @@ class Start:
 
     def weighed(self, past: "_Past") -> Self:
         """With the curve's weight and the models' share that the `past` warrants."""
-        prior = 0.0 if not self.curve else _OWN_CURVE if self.curve.own else _RELATED_CURVE
+        prior, doubt = _RELATED_CURVE if self.curve and not self.curve.own else _OWN_CURVE
         if self.market:
-            priors, doubts = [prior, _USUAL_SHARE], [_CURVE_DOUBT, _SHARE_DOUBT]
+            priors, doubts = [prior, _USUAL_SHARE], [doubt, _SHARE_DOUBT]
             weight, share = _shrunk([past.gaps, past.onward], past.surprises, priors, doubts)
         else:
             rival = past.made * (past.gaps - past.onward)
-            (weight,) = _shrunk([rival], past.surprises - past.onward, [prior], [_CURVE_DOUBT])
+            (weight,) = _shrunk([rival], past.surprises - past.onward, [prior], [doubt])
             share = 1.0
         weight = float(np.clip(weight, *_CURVE_WEIGHTS)) if self.curve else 0.0
         share = float(np.clip(share, *_SHARES)) if self.market else 1 - weight
