@@ -167,7 +167,7 @@ def _strip(
         return None, [Notice("curve_elsewhere", words, "serious", day=_date(quoted))]
     prices = np.full(MAX_HORIZON, np.nan)
     prices[places[wanted]] = curve.prices[rows[wanted]]
-    then = market.values[market.rows(quoted, quoted - limit)] if market else ()
+    then = market.values[market.rows(quoted, quoted - limit)] if market else np.empty(0)
     quote = float(then[-1]) if len(then) else None
     return Strip(quoted, prices, _nearest(curve.nearest, origin, day), quote), []
 

@@ -30,10 +30,19 @@ from steelcast_schemas.reading import ReadOptions
 _TENOR = re.compile(r"(?:.*[ _.-])?(?:m|month|ay)[ _]?(\+?)(\d\d?)|(\d\d?) ?(m)", re.IGNORECASE)
 _CONTRACT = re.compile(r"[A-Z]{0,4} ?([FGHJKMNQUVXZ])(\d\d|20\d\d)")
 _MONTH_AND_YEAR = re.compile(r"([^\W\d]+)\.?[-/ ']*(\d\d)")
-_DELIVERY = {"delivery", "contract", "expiry", "maturity", "prompt", "month", "vade", "teslim"}
+_DELIVERY = frozenset(
+    {"delivery", "contract", "expiry", "maturity", "prompt", "month", "vade", "teslim"}
+)
 # In order of preference.
-_PRICE_NAMES = ({"settle", "settlement", "uzlasma"}, {"close", "kapanis"}, words.PRICES, {"last"})
-_NO_PRICES = {"prior", "previous", "prev", "change", "volume", "interest", "open", "high", "low"}
+_PRICE_NAMES = (
+    frozenset({"settle", "settlement", "uzlasma"}),
+    frozenset({"close", "kapanis"}),
+    words.PRICES,
+    frozenset({"last"}),
+)
+_NO_PRICES = frozenset(
+    {"prior", "previous", "prev", "change", "volume", "interest", "open", "high", "low"}
+)
 _TITLE_ROWS = 20
 _COLUMN = Option("curve_column")
 
