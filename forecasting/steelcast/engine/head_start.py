@@ -125,7 +125,8 @@ class Start:
         quote = 1 - np.nansum(own, axis=-1) - curve
         if not self.heard:
             quote = quote * np.nan
-        constant = monthly[..., -1] * self.shares * self.onward(1.0 * HORIZONS) / HORIZONS
+        ahead = HORIZONS.astype(np.float64)
+        constant = monthly[..., -1] * self.shares * self.onward(ahead) / ahead
         return np.dstack([own, quote, curve if self.curve else curve * np.nan, constant])
 
     def weighed(self, past: "_Past") -> Self:

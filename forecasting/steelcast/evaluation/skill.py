@@ -119,7 +119,7 @@ def skill(table: pd.DataFrame, model: str = PUBLISHED) -> Skill:
         )
     errors = Errors(table[table["model"].isin([model, *NAIVE, *OF_THE_DAY])])
     naive = [*NAIVE, *_fill_rivals_of_the_day(errors.by_model, model)]
-    errors.by_model = errors.by_model.filter({model, *naive})
+    errors.by_model = errors.by_model.filter(list(dict.fromkeys([model, *naive])))
     shared = errors.by_model.notna().all(axis="columns").to_numpy()
     if not shared.any():
         sentence = "It is too early to tell how good the forecast is: no outcome is known yet."
