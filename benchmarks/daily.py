@@ -3,8 +3,8 @@
     python -m benchmarks.daily accuracy DATA [--day 12]
     python -m benchmarks.daily cost
 
-DATA holds `markets/`. The head start's constants were chosen on scrap and rebar. Copper was kept out,
-except that the first month's ranges were widened once after it had been seen.
+DATA holds `markets/`. The head start's constants were chosen on scrap and rebar. Copper was kept
+out, except that the first month's ranges were widened once after it had been seen.
 """
 
 import argparse
