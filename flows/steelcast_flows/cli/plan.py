@@ -9,11 +9,11 @@ import typer
 from steelcast_flows.cli.options import Out, Report, Workspace
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
-from steelcast_schemas.plan import Contract, PlanSettings
 
 if TYPE_CHECKING:
     from steelcast_flows.report.plan_tracking import Tracking
     from steelcast_flows.report.plan_view import PlanView
+    from steelcast_schemas.plan import PlanSettings
 
 
 def plan(
@@ -91,7 +91,9 @@ def plan(
                 say(f"Wrote {written}")
 
 
-def _with_alternatives(settings: PlanSettings, typed: Sequence[str]) -> PlanSettings:
+def _with_alternatives(settings: "PlanSettings", typed: Sequence[str]) -> "PlanSettings":
+    from steelcast_schemas.plan import Contract
+
     lines = dict(settings.lines)
     for text in typed:
         name, _, terms = (part.strip() for part in text.rpartition(":"))
