@@ -43,5 +43,5 @@ def by_day(days: pd.DatetimeIndex, values: list[float], today: date) -> Download
         means = means.iloc[:-1]
     known = known[known.index <= pd.Timestamp(today)]
     dated = known.index.to_numpy("datetime64[D]")
-    daily = DailyPrices(dated, known.to_numpy(), np.ones(len(known)), purchases=False)
+    daily = DailyPrices(dated, np.asarray(known, dtype=float), np.ones(len(known)), purchases=False)
     return Download(means[means.index < pd.Period(today, "M")], days=daily)
