@@ -95,7 +95,7 @@ def _held_over(
     if same.any():
         past = published[published["origin"] == published["month"] - 1].set_index("month")["actual"]
         year = past.reindex(pd.period_range(end=origin, periods=13))
-        moved = year.index[year.diff().abs() > SAME_PRICE * year.abs()]
+        moved = pd.PeriodIndex(year.index)[year.diff().abs() > SAME_PRICE * year.abs()]
         same &= ~months[1:].month.isin(moved.month)
     return same
 
