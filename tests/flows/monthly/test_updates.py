@@ -25,6 +25,8 @@ from tests.support.daily_desk import CURVE, QUOTES, DailyDesk
 from tests.support.desk import MARKET
 from tests.support.postgres import postgres  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 FOLDER = "outputs/steel/2024-06"
 
 
@@ -312,7 +314,6 @@ def test_the_overview_shows_the_update(updated):
     assert f">{last:,.0f}<" in page
 
 
-@pytest.mark.slow
 def test_on_postgresql(request, stages, tmp_path):
     url = request.getfixturevalue("postgres").create_database()
     desk = DailyDesk(tmp_path, extra=f'[storage]\ndatabase = "{url}"\n')
