@@ -38,7 +38,7 @@ def _read_together(group: Sequence[FileSeries], context: Context) -> list[Outcom
     first = group[0]
     path, options = context.folder / Path(first.path).expanduser(), _reading(first)
     try:
-        options = with_rates(first, context.folder, context.rates)
+        options = with_rates(options, context.folder, context.rates)
         if first.column is None:
             file = read_series(path, options, today=context.today)
         else:
