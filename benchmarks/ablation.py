@@ -150,7 +150,7 @@ def main() -> None:
     with threadpool_limits(1):
         made = forecasts_of(read_panel(parser.parse_args().data))
         table = pd.DataFrame({name: made.ratios(changes) for name, changes in ablations(made)})
-    print_table(table.T, "MAPE over the naive forecast's", decimals=3)
+    print_table(table.T.rename_axis("variant"), "MAPE over the naive forecast's", decimals=3)
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ class Trial:
 
 
 def read_panel(data: Path) -> pd.DataFrame:
-    """Every series, by month, from a folder laid out as docs/accuracy.md describes."""
+    """Every series, by month, from a folder of these files."""
     metals = read_metals(data / "us_metals.csv")
     sheet = pd.read_excel(
         data / "downloads/world_bank_pink_sheet.xlsx", "Monthly Prices", header=4, engine="calamine"

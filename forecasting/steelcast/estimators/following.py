@@ -114,7 +114,7 @@ def _average_fit(steps: Floats, leads: Floats, gaps: Ints, ratio: float) -> _Fit
     # A drift of ordinary size is all of a steady price's change, and none of a restless one's.
     stiffness = np.var(steps / gaps) / _USUAL_DRIFT**2
     weighted = _solve(both, gaps, ratio, stiffness)[0]
-    squares, cross = np.vecdot(both, weighted, axis=0), steps @ weighted[:, :-1]
+    squares, cross = np.vecdot(both.T, weighted.T), steps @ weighted[:, :-1]
     spread, total = squares[:-1], squares[-1] + _TINY
     moves = spread > _TINY
     if not moves.any():
