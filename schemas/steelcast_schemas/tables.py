@@ -1,4 +1,4 @@
-"""The three tables that cross steelcast's boundaries. Months are `period[M]` throughout."""
+"""The two tables that cross steelcast's boundaries. Months are `period[M]` throughout."""
 
 import numpy as np
 import pandas as pd
@@ -21,12 +21,6 @@ OBSERVATIONS = pa.DataFrameSchema(
         "assumed": pa.Column(bool),
     },
     name="observations",
-)
-
-MONTHLY = pa.DataFrameSchema(
-    {".*": pa.Column(float, _FINITE, nullable=True, regex=True)},
-    index=pa.Index(_MONTH, unique=True),
-    name="monthly table",
 )
 
 

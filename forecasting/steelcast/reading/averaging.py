@@ -45,7 +45,7 @@ def monthly_means(
     values: Floats,
     daily: bool,
     options: ReadOptions,
-    notices: list[str],
+    notices: list[Notice],
 ) -> tuple[pd.DataFrame, dict[str, DailyPrices], dict[str, "pd.Series[float]"]]:
     """Each series' price by month ordinal, its price by day if `daily`, and a log's quantities."""
     names, months = [series.name for series in chosen], dates.months.astype(np.int64)
@@ -117,7 +117,7 @@ def stops_early(days: Days) -> bool:
 
 
 def _refuse_hidden_rows(table: Table, options: ReadOptions) -> None:
-    for notice in map(Notice.of, table.body.notices):
+    for notice in table.body.notices:
         if notice.kind == "hidden_rows" and options.hidden_rows is None:
             template = (
                 "Some rows are hidden, as by a filter: {count}, the first in {place}. Pass "
@@ -136,7 +136,9 @@ def _quantity_column(table: Table, chosen: Sequence[str]) -> str | None:
     return None
 
 
-def _quantities(table: Table, name: str | None, options: ReadOptions, notices: list[str]) -> Floats:
+def _quantities(
+    table: Table, name: str | None, options: ReadOptions, notices: list[Notice]
+) -> Floats:
     ones = np.ones(len(table.body.cells))
     if options.totals and not options.weight:
         template = "{totals} needs the quantity to divide by. Name its column with {weight}."

@@ -28,7 +28,7 @@ def converted(
     kept: Mask,
     chosen: Sequence[Series],
     options: ReadOptions,
-    notices: list[str],
+    notices: list[Notice],
 ) -> Table:
     """The `kept` rows, with their prices and quantities as `in_currency` and `per_tonne` ask."""
     table = log.take(kept)
@@ -65,7 +65,7 @@ def converted(
 
 
 def _times(
-    table: Table, position: int, factors: Floats, options: ReadOptions, notices: list[str]
+    table: Table, position: int, factors: Floats, options: ReadOptions, notices: list[Notice]
 ) -> Cells:
     values = values_of(table, [Series(table.name(position), position)], options, notices)
     numbers = (values[:, 0] * factors).tolist()

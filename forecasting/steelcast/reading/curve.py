@@ -91,7 +91,7 @@ def read_curve(
 
 
 def _curve(sheet: Sheet, options: ReadOptions, column: str | None) -> CurveFile:
-    table, notices = _table(sheet, options), list[str]()
+    table, notices = _table(sheet, options), list[Notice]()
     table = table.take(rows_where(table, options.where, notices))
     cells, positions = table.body.cells, range(len(table.headings))
     dated = {n: dates for n in positions if (dates := _dates(table, n, options))}
@@ -223,7 +223,7 @@ def _price_column(table: Table, numbers: list[int], column: str | None) -> int:
 
 
 def _listed(
-    quoted: Dates | None, delivery: Dates, ahead: Floats, prices: Floats, notices: list[str]
+    quoted: Dates | None, delivery: Dates, ahead: Floats, prices: Floats, notices: list[Notice]
 ) -> CurveFile:
     """The rows with a price. One for a quarter stands for those of its months that have none."""
     kept = (prices > 0) & (delivery.known | ~np.isnan(ahead))
@@ -256,7 +256,7 @@ def _listed(
         raise SteelcastError(Notice("curve_repeats", template, month=month))
     if not len(rows):
         raise SteelcastError(_NO_CURVE)
-    rows, told = rows[~again], tuple(map(Notice.of, notices))
+    rows, told = rows[~again], tuple(notices)
     return CurveFile(None if days is None else days[rows], months[~again], prices[rows], told)
 
 

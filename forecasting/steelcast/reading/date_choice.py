@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from steelcast.reading import words
 from steelcast.reading.date_columns import FISCAL, DateColumn
 from steelcast.reading.date_order import possible_dates, read_dates
 from steelcast.reading.dates import Days
-from steelcast.reading.fiscal import may_be_fiscal, on_the_calendar
+from steelcast.reading.fiscal import may_be_fiscal, on_the_calendar, refuse_named_years
 from steelcast.reading.headers import find_column
 from steelcast.reading.numbers import holds_numbers
 from steelcast.reading.table import Table
@@ -22,6 +23,8 @@ from steelcast_schemas.reading import ReadOptions
 
 # Dates of something other than the price: a payment, or the making of the export.
 _INCIDENTAL = frozenset({"due", "vade", "realtime", "update", "updated", "release", "vintage"})
+_CLOSING = frozenset({"close", "closing", "settle", "settlement", "last", "end", "ending", "eom"})
+_CLOSING |= {"kapanis", "sonu", "schluss", "schlusskurs", "ultimo", "cloture", "cierre"}
 _DATE_COLUMN = Option("date_column")
 
 
@@ -32,6 +35,7 @@ def date_columns_of(table: Table, options: ReadOptions) -> list[DateColumn]:
         position = find_column(options.date_column, table.headings)
         return [next((c for c in found if c.position == position), DateColumn(position))]
     if not found:
+        refuse_named_years(np.append(table.body.cells[:200, :60], [h.name for h in table.headings]))
         template = (
             "No column holds dates. Add one with calendar months such as 2024-01, "
             "or point to it with {column}, {row} or {delimiter}."
@@ -44,7 +48,7 @@ def date_columns_of(table: Table, options: ReadOptions) -> list[DateColumn]:
 
 
 def date_column_for(
-    position: int, table: Table, options: ReadOptions, notices: list[str]
+    position: int, table: Table, options: ReadOptions, notices: list[Notice]
 ) -> DateColumn:
     """The column that dates the values in `position`, if the table leaves no doubt."""
     starts = table_starts(table, options)
@@ -60,7 +64,12 @@ def date_column_for(
         any(map(is_a_midnight, cells[:5]))
         and evenings_before(cells, possible_dates(cells)["ymd"]).any()
     ):
-        template = "The times in '{subject}' are local midnights in UTC: each begins the next day."
+        if any(words.mentions(table.name(n), _CLOSING) for n in (column.position, position)):
+            return replace(column, closing_times=True)
+        template = (
+            "The times in '{subject}' were taken for local midnights in UTC, so each begins the "
+            "next day. If they are closing times, name the column 'Closing time'."
+        )
         notices.append(Notice("utc_midnights", template, subject=table.name(column.position)))
     return column
 
@@ -71,7 +80,7 @@ def _of_the_prices(table: Table) -> list[DateColumn]:
 
 
 def _likeliest(
-    found: list[DateColumn], table: Table, options: ReadOptions, notices: list[str]
+    found: list[DateColumn], table: Table, options: ReadOptions, notices: list[Notice]
 ) -> DateColumn:
     if len(found) == 1:
         return found[0]

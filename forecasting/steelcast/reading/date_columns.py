@@ -20,6 +20,7 @@ from steelcast.reading.dates import (
     part_of_year,
     readings,
     without_footnote,
+    without_time,
     year_of,
 )
 from steelcast.reading.numbers import is_missing, is_number
@@ -64,6 +65,8 @@ class DateColumn:
     numbered: str = "M"
     """What a bare number in the column counts: M for months, Q for quarters, W for weeks."""
     fiscal: FiscalYear | None = None
+    closing_times: bool = False
+    """Whether a time of day is that of a close, and so never the next day's midnight."""
 
     @property
     def positions(self) -> list[int]:
@@ -72,6 +75,8 @@ class DateColumn:
     def cells_in(self, cells: Cells) -> Cells:
         """One cell for each row, holding its whole date."""
         written = self._written(cells)
+        if self.closing_times:
+            written = np.fromiter(map(without_time, written), dtype=object)
         if self.fiscal is None:
             return written
         return np.fromiter(map(self.fiscal.on_the_calendar, written), dtype=object)

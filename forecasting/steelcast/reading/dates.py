@@ -68,6 +68,7 @@ _RANGE = re.compile(r" (?:[-–]|to) ")
 _FOOTNOTE = re.compile(r"\s*(?:\*+|\(\w{1,4}\.?\)|\[\w+\])$|^'|^=?\"|\"$")
 # Could as well be a price, a code or a size.
 _DOUBTFUL = re.compile(r"\d+(?:[.,]\d+)?|\d\d?[-/]\d\d")
+_TWO_YEARS = re.compile(r"(?<!\d)(?:\d\d)?(\d\d)([-–/])(?:\d\d)?(\d\d)(?!\d)")
 _QUARTER_MARKS = QUARTER | {"q", "c", "t"}
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
 
@@ -92,6 +93,18 @@ def is_date(cell: Cell) -> bool:
 def year_of(cell: Cell) -> int | None:
     stamp = readings(cell)[0]
     return stamp.first_day.year if stamp and stamp.span == A_YEAR else None
+
+
+def names_two_years(cell: Cell) -> bool:
+    """As a fiscal year does: `2023/24`, `23-24` or `Apr 2023/2024`, but not `Apr-23-24`."""
+    found = _TWO_YEARS.search(text := text_of(cell))
+    return bool(found and int(found[3]) == int(found[1]) + 1 and text.count(found[2]) == 1)
+
+
+def without_time(cell: Cell) -> Cell:
+    if isinstance(cell, date):
+        return date(cell.year, cell.month, cell.day)
+    return _TIME.sub("", cell) if isinstance(cell, str) else cell
 
 
 def without_footnote(cell: Cell) -> str:
@@ -136,6 +149,8 @@ def _text_readings(text: str) -> Readings:
         return _certain(stamp)
     months = [month_numbers()[name] for name in names if name in month_numbers()]
     if len(set(months)) != 1 or not set(names) - month_numbers().keys() <= filler_words():
+        return NO_DATE
+    if names_two_years(text):
         return NO_DATE
     if len(numbers) != 2:
         return _certain(_stamp(_year(numbers[0]), months[0]) if len(numbers) == 1 else None)

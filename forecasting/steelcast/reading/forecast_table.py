@@ -11,6 +11,7 @@ from steelcast.reading.series import Series, values_of
 from steelcast.reading.sheet import text_of
 from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.notices import Notice
 from steelcast_schemas.reading import ReadOptions
 
 _LABELS = ("target", "model")
@@ -30,7 +31,7 @@ def forecast_columns(table: Table) -> dict[str, int]:
     return {name: find_column(name, table.headings) for name in present}
 
 
-def forecast_table(table: Table, options: ReadOptions, notices: list[str]) -> pd.DataFrame:
+def forecast_table(table: Table, options: ReadOptions, notices: list[Notice]) -> pd.DataFrame:
     at = forecast_columns(table)
     table, _ = dated_rows(table, DateColumn(at["origin"]), [at["forecast"]], options, notices)
     table = table.take(rows_where(table, options.where, notices))

@@ -12,12 +12,12 @@ from steelcast.reading.dates import Days
 from steelcast.reading.headers import find_column
 from steelcast.reading.labels import Role, label_columns, label_key, role_of
 from steelcast.reading.purchases import Purchases
-from steelcast.reading.sheet import quoted, text_of
+from steelcast.reading.sheet import Cells, quoted, text_of
 from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Option, Quoted
 from steelcast_schemas.reading import ReadOptions
-from steelcast_schemas.units import currency_sign
+from steelcast_schemas.units import currency_sign, usual_spelling
 
 # The lasting gap in price that shows unlike goods. Two suppliers of one grade do differ.
 _UNLIKE: dict[Role, float] = {
@@ -101,10 +101,15 @@ class Labels:
         if not self.varying:
             return
         roles = {position: role_of(self.table, position) for position in self.varying}
-        for position in (position for position in roles if roles[position] == "measure"):
-            codes, firsts = np.unique(self.varying[position][lines.rows], return_index=True)
+        for position in (n for n in roles if roles[n] in ("measure", "heading")):
+            measures = self.varying[position][lines.rows]
+            if roles[position] == "heading":
+                measures = _currencies(self.table.body.cells[lines.rows, position], lines.name)
+            codes, firsts = np.unique(measures, return_index=True)
             rows = np.sort(lines.rows[firsts[codes >= 0]])
-            if len(rows) > 1 and not self._is_converted(lines.name, position, rows):
+            if len(rows) > 1 and not (
+                roles[position] == "measure" and self._is_converted(lines.name, position, rows)
+            ):
                 raise self._refusal(
                     "mixed_measures",
                     "'{subject}' mixes prices in {labels}. Pick one, as in {where} {example}, or "
@@ -171,6 +176,13 @@ def _codes(table: Table, position: int) -> Ints:
     codes, distinct = pd.factorize(table.body.cells[:, position])
     keys = [None if (key := label_key(cell)) == "" else key for cell in distinct]
     return pd.factorize(np.array(keys, dtype=object))[0][codes]
+
+
+def _currencies(headings: Cells, name: str) -> Ints:
+    """A code for the currency that each row's heading names, or else its column. -1 for none."""
+    codes, distinct = pd.factorize(headings)
+    signs = (currency_sign(text_of(cell)) or currency_sign(name) for cell in distinct)
+    return pd.factorize(np.array([usual_spelling(s) or None for s in signs], object))[0][codes]
 
 
 def _odd_label(

@@ -47,7 +47,7 @@ def monthly_table(
     chosen: Sequence[Series],
     options: ReadOptions,
     today: date | None,
-    notices: list[str],
+    notices: list[Notice],
 ) -> MonthlyFile:
     today = today or date.today()
     starts = table_starts(table, options)
@@ -64,7 +64,7 @@ def monthly_table(
     frame = frame.reindex(ordinals).set_axis(months)
     return MonthlyFile(
         frame,
-        tuple(dict.fromkeys(map(Notice.of, notices))),
+        tuple(dict.fromkeys(notices)),
         frozenset(name for part in parts for name in part.quarterly),
         max((part.log_ends for part in parts if part.log_ends is not None), default=None),
         {name: one for part in parts for name, one in part.days.items() if len(one.days)},
@@ -73,7 +73,7 @@ def monthly_table(
 
 
 def _by_month(
-    table: Table, chosen: Sequence[Series], options: ReadOptions, today: date, notices: list[str]
+    table: Table, chosen: Sequence[Series], options: ReadOptions, today: date, notices: list[Notice]
 ) -> MonthlyFile:
     """Series that share their dates, indexed by month ordinal."""
     names = [series.name for series in chosen]
@@ -116,7 +116,7 @@ def _month(ordinal: int) -> str:
     return str(np.datetime64(int(ordinal), "M"))
 
 
-def _note_future(future: Table, wanted: list[int], today: date, notices: list[str]) -> None:
+def _note_future(future: Table, wanted: list[int], today: date, notices: list[Notice]) -> None:
     rows = np.flatnonzero((future.body.cells[:, wanted] != "").any(axis=1))
     if len(rows):
         notices.append(
@@ -132,7 +132,7 @@ def _note_future(future: Table, wanted: list[int], today: date, notices: list[st
         )
 
 
-def _finest_rows(dates: Dates, values: Floats, daily: bool, notices: list[str]) -> Mask:
+def _finest_rows(dates: Dates, values: Floats, daily: bool, notices: list[Notice]) -> Mask:
     """The rows with a value, less the figures for longer periods that are set among them."""
     filled = np.any(~np.isnan(values), axis=1)
     coarse = filled & (dates.spans > max(dates.spans[filled].min(), A_MONTH))
@@ -145,7 +145,7 @@ def _finest_rows(dates: Dates, values: Floats, daily: bool, notices: list[str]) 
 
 
 def _filed_under_last_month(
-    frame: pd.DataFrame, span: int, purchases: bool, notices: list[str]
+    frame: pd.DataFrame, span: int, purchases: bool, notices: list[Notice]
 ) -> tuple[pd.DataFrame, frozenset[str]]:
     """Move quarterly and yearly values to their period's last month, before which none is known."""
     ordinals, values = frame.index.to_numpy(), frame.to_numpy()
@@ -177,7 +177,7 @@ def _spacing(months: Ints) -> int:
     return A_MONTH
 
 
-def _without_current_month(frame: pd.DataFrame, today: date, notices: list[str]) -> pd.DataFrame:
+def _without_current_month(frame: pd.DataFrame, today: date, notices: list[Notice]) -> pd.DataFrame:
     first_unfinished = (np.datetime64(today) + 1).astype("datetime64[M]").astype(int)
     unfinished = frame.loc[first_unfinished:].dropna(how="all")
     if len(unfinished):
@@ -188,7 +188,7 @@ def _without_current_month(frame: pd.DataFrame, today: date, notices: list[str])
 
 
 def _without_short_months(
-    frame: pd.DataFrame, dates: Dates, values: Floats, notices: list[str]
+    frame: pd.DataFrame, dates: Dates, values: Floats, notices: list[Notice]
 ) -> pd.DataFrame:
     means = frame.to_numpy(copy=True)
     last_days = set()

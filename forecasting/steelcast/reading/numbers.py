@@ -13,12 +13,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from steelcast.arrays import Floats
+from steelcast.arrays import Floats, Ints
 from steelcast.reading.sheet import Cell, Cells, quoted, sample_of, text_of
+from steelcast.reading.words import words_of
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Option, Quoted
 from steelcast_schemas.reading import ReadOptions
-from steelcast_schemas.units import CURRENCY, WEIGHT, usual_spelling
+from steelcast_schemas.units import CURRENCY, WEIGHT, currency_sign, usual_spelling
 
 _MISSING = re.compile(
     r"[-–—−.…:*?_ ]*|: [a-z]{1,3}|-\(\w\)|[$€£₺] *-|- *[$€£₺]|#n/a n/a"
@@ -109,7 +110,7 @@ class NumberReader:
 
         mark = self.options.decimal or _voted_mark(filled) or self._inferred_mark(filled, locate)
         values[rows] = [_bare_value(cell, mark) for cell in filled]
-        first_with: dict[tuple[str, str], int] = {}
+        marked: dict[str, dict[int, str]] = {"currency": {}, "unit": {}}
         for position in np.flatnonzero(~np.isfinite(values[rows])).tolist():
             if is_missing(filled[position]):
                 continue
@@ -132,22 +133,24 @@ class NumberReader:
                     mark=mark,
                 )
             values[rows[position]] = written.values[mark]
-            first_with.setdefault(("currency", written.currency), position)
-            first_with.setdefault(("unit", written.unit), position)
+            for kind, label in (("currency", written.currency), ("unit", written.unit)):
+                if label:
+                    marked[kind][position] = label
+        counts = np.bincount(codes[codes >= 0])[rows] * np.isfinite(values[rows])
         converted = {"currency": self.options.in_currency, "unit": self.options.per_tonne}
-        for kind in (kind for kind in converted if not converted[kind]):
-            firsts = {label: n for (of, label), n in first_with.items() if of == kind and label}
-            if len(firsts) > 1:
-                (label, first), (_, second), *_ = firsts.items()
+        for kind, labels in marked.items():
+            if not converted[kind] and (pair := _unlike(labels, counts, name)):
                 raise _refusal(
                     "mixed_measures",
-                    "{at} is not in the {measure} of {first}. Convert the column to one "
-                    "{measure}, or pick rows, as in {option} {measure}={label}.",
-                    locate(second),
+                    "{at} "
+                    + ("is not" if pair[0] in labels else "may not be")
+                    + " in the {measure} of {first}. Convert the column to one {measure}, or pick "
+                    "rows, as in {option} {measure}={label}.",
+                    locate(pair[1]),
                     "where",
                     measure=kind,
-                    first=Quoted(quoted(filled[first])),
-                    label=label,
+                    first=Quoted(quoted(filled[pair[0]])),
+                    label=labels.get(pair[0], ""),
                 )
         return values[codes]
 
@@ -188,6 +191,24 @@ class NumberReader:
         columns = sample_of(self.cells, _SAMPLE).T[:_SAMPLE]
         marks = {_voted_mark(column) for column in columns if holds_numbers(column)} - {None}
         return marks.pop() if len(marks) == 1 else None
+
+
+def _unlike(labels: dict[int, str], counts: Ints, heading: str) -> tuple[int, int] | None:
+    """Two of a column's different cells that are not in one currency or unit: a usual, an odd.
+
+    Those who mark only a few cells mark the exceptions, unless the heading says the same.
+    """
+    if not labels:
+        return None
+    first, label = next(iter(labels.items()))
+    if others := [position for position in labels if labels[position] != label]:
+        return first, others[0]
+    named = {usual_spelling(word) for word in (currency_sign(heading), *words_of(heading))}
+    # Accountants put a dollar sign on a column's first figure alone.
+    agreed = label.lower() in named or (label == "USD" and not counts[:first].any())
+    if agreed or 2 * counts[list(labels)].sum() >= counts.sum():
+        return None
+    return next(n for n in np.flatnonzero(counts).tolist() if n not in labels), first
 
 
 def _refusal(kind: str, template: str, at: Notice, key: str, **values: object) -> SteelcastError:

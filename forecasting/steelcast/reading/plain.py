@@ -20,7 +20,7 @@ from steelcast_schemas.reading import ReadOptions
 
 
 def plain_table(
-    table: Table, chosen: Sequence[Series], options: ReadOptions, dated: bool, notices: list[str]
+    table: Table, chosen: Sequence[Series], options: ReadOptions, dated: bool, notices: list[Notice]
 ) -> pd.DataFrame:
     """The series, oldest row first. Rows that share a date keep no date, unless `dated`."""
     _refuse_other_dates(table, chosen, options)
@@ -59,7 +59,7 @@ def _one_for_each_id(table: Table, chosen: Sequence[Series]) -> Sequence[Series]
 
 
 def _oldest_first(
-    table: Table, chosen: Sequence[Series], options: ReadOptions, dated: bool, notices: list[str]
+    table: Table, chosen: Sequence[Series], options: ReadOptions, dated: bool, notices: list[Notice]
 ) -> tuple[Table, Days | None]:
     if not (table.date_columns or options.date_column):
         return table, None

@@ -81,7 +81,9 @@ class Purchases:
         return DailyPrices(days, cost / weights, weights, purchases)
 
 
-def per_unit(lines: Purchases, kinds: Ints, options: ReadOptions, notices: list[str]) -> Purchases:
+def per_unit(
+    lines: Purchases, kinds: Ints, options: ReadOptions, notices: list[Notice]
+) -> Purchases:
     """The lines with a price for one unit. Invoice totals are divided if asked, or refused.
 
     `kinds` has a code for each row of the table, equal where rows have the same labels.
@@ -107,7 +109,7 @@ def per_unit(lines: Purchases, kinds: Ints, options: ReadOptions, notices: list[
     return lines
 
 
-def bought(lines: Purchases, weight: str | None, notices: list[str]) -> Purchases:
+def bought(lines: Purchases, weight: str | None, notices: list[Notice]) -> Purchases:
     """Only what was paid for. A credit undoes its month's purchases at the same price."""
     free = lines.prices == 0
     weightless = ~free & ~(np.abs(lines.quantities) > 0)
@@ -142,7 +144,7 @@ def bought(lines: Purchases, weight: str | None, notices: list[str]) -> Purchase
     return replace(lines, quantities=left).take(left > 0)
 
 
-def quoted_prices(quotes: Purchases, notices: list[str]) -> Purchases:
+def quoted_prices(quotes: Purchases, notices: list[Notice]) -> Purchases:
     """Without the zeros that stand for no quote. A rate that sinks to zero keeps its own."""
     zero = quotes.prices == 0
     if not 0 < zero.sum() <= _RARE * len(zero):

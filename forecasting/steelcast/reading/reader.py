@@ -86,7 +86,7 @@ def read_plain(
     with _opened(sheets, options, columns, dated) as (table, notices):
         chosen = _series(table, columns, options, notices)
         frame = plain_table(table, chosen, options, dated, notices)
-    return PlainFile(frame, tuple(map(Notice.of, notices)))
+    return PlainFile(frame, tuple(notices))
 
 
 def read_log(
@@ -119,7 +119,7 @@ def _opened(
     columns: Sequence[str] | None,
     dated: bool,
     needs: Callable[[Table], object] = lambda table: None,
-) -> Iterator[tuple[Table, list[str]]]:
+) -> Iterator[tuple[Table, list[Notice]]]:
     """Give the one table that fits the request, and name its sheet in any error."""
     place = ""
     try:
@@ -154,7 +154,7 @@ def _opened(
         yield _without_missing_dates(table, options, notices), notices
     except SteelcastError as error:
         # Wrong letters may be the cause.
-        told = [one for sheet in sheets for one in map(Notice.of, sheet.notices)]
+        told = [one for sheet in sheets for one in sheet.notices]
         if hints := [notice for notice in told if notice.kind == "encoding"]:
             error.args = (Notice("bad_input", "{why}", why=(error.notice, *hints)),)
         if place:
@@ -162,7 +162,7 @@ def _opened(
         raise
 
 
-def _without_missing_dates(table: Table, options: ReadOptions, notices: list[str]) -> Table:
+def _without_missing_dates(table: Table, options: ReadOptions, notices: list[Notice]) -> Table:
     """An ERP writes a date that it lacks as 00/00/0000, which the user may call missing."""
     if not options.missing or not (table.date_columns or options.date_column):
         return table
@@ -174,7 +174,7 @@ def _without_missing_dates(table: Table, options: ReadOptions, notices: list[str
 
 
 def _series(
-    table: Table, columns: Sequence[str] | None, options: ReadOptions, notices: list[str]
+    table: Table, columns: Sequence[str] | None, options: ReadOptions, notices: list[Notice]
 ) -> list[Series]:
     if columns is None:
         return numeric_series(table, options)

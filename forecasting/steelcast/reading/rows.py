@@ -20,13 +20,15 @@ from steelcast_schemas.names import suggest
 from steelcast_schemas.notices import Notice, Option, Quoted
 from steelcast_schemas.reading import ReadOptions
 
+_TEN_YEARS = 3650
+
 
 def dated_rows(
     table: Table,
     column: DateColumn,
     wanted: list[int],
     options: ReadOptions,
-    notices: list[str],
+    notices: list[Notice],
     headings: bool = False,
 ) -> tuple[Table, Dates]:
     """The rows of data and their dates. A wanted number is never dropped without a word.
@@ -69,6 +71,7 @@ def dated_rows(
         raise SteelcastError(
             Notice("no_dates", template, column=name, option=Option("date_column"))
         )
+    _refuse_placeholder(table, cells, np.flatnonzero(dated), dates)
     if not body.across:
         _note_left_out(table, left_out, notices)
         if headings:
@@ -76,7 +79,7 @@ def dated_rows(
     return table.take(dated), dates.take(dated)
 
 
-def plain_rows(table: Table, notices: list[str]) -> Table:
+def plain_rows(table: Table, notices: list[Notice]) -> Table:
     """The rows of data of a table that need not have dates."""
     cells = table.body.cells
     kept = np.ones(len(cells), dtype=bool)
@@ -93,7 +96,7 @@ def plain_rows(table: Table, notices: list[str]) -> Table:
     return table.take(kept)
 
 
-def rows_where(table: Table, conditions: Mapping[str, str], notices: list[str]) -> Mask:
+def rows_where(table: Table, conditions: Mapping[str, str], notices: list[Notice]) -> Mask:
     """The rows in which each named column has its value, whatever the case or spacing."""
     kept = np.ones(len(table.body.cells), dtype=bool)
     # Where dates run across, the conditions have already picked the series.
@@ -123,7 +126,22 @@ def rows_notice(
     return [Notice(kind, what + ": {count}, the first in {place}.", "notable", subject, **values)]
 
 
-def _end_of_data(table: Table, column: DateColumn, dated: Mask, notices: list[str]) -> int:
+def _refuse_placeholder(table: Table, cells: Cells, rows: Ints, dates: Dates) -> None:
+    """A database writes a date that it lacks as 1900-01-01, and a slip of the year looks alike."""
+    days, firsts = np.unique(dates.days[rows], return_index=True)
+    gaps = np.diff(days).astype(int)
+    if len(gaps) > 1 and gaps[0] > max(_TEN_YEARS, 3 * gaps[1:].max()):
+        template = (
+            "{cell} in {place} is {years} years before every other date. Correct it, or if it "
+            "means no date, pass {option} {cell}."
+        )
+        row = rows[firsts[0]]
+        where = {"cell": Quoted(quoted(cells[row])), "place": table.body.place(row)}
+        values = {**where, "years": gaps[0] // 365, "option": Option("missing")}
+        raise SteelcastError(Notice("stray_date", template, "serious", "", **values))
+
+
+def _end_of_data(table: Table, column: DateColumn, dated: Mask, notices: list[Notice]) -> int:
     """The row at which a second table begins, or notes that merely start with a date."""
     body = table.body
     follows_break = np.r_[False, (np.diff(body.lines) > 1) | ~dated[:-1]]
@@ -177,7 +195,7 @@ def _is_meant_as_date(cell: Cell) -> bool:
     return (has_number and has_month) if len(names) > 1 else (has_number or has_month)
 
 
-def _note_left_out(table: Table, rows: list[int], notices: list[str]) -> None:
+def _note_left_out(table: Table, rows: list[int], notices: list[Notice]) -> None:
     if rows:
         first = next(cell for cell in table.body.cells[rows[0]] if cell != "")
         more = " and {more} more like it" if len(rows) > 1 else ""

@@ -71,7 +71,7 @@ def numeric_series(table: Table, options: ReadOptions) -> list[Series]:
     return found
 
 
-def main_series(table: Table, options: ReadOptions, notices: list[str]) -> Series:
+def main_series(table: Table, options: ReadOptions, notices: list[Notice]) -> Series:
     """The only series, or the one that the kind of export singles out."""
     found = numeric_series(table, options)
     if len(found) == 1:
@@ -116,7 +116,7 @@ def main_series(table: Table, options: ReadOptions, notices: list[str]) -> Serie
 
 
 def named_series(
-    table: Table, names: Sequence[str], options: ReadOptions, notices: list[str]
+    table: Table, names: Sequence[str], options: ReadOptions, notices: list[Notice]
 ) -> list[Series]:
     """The series that the names mean: columns or, in a long table, labels of rows."""
     folded = [fold(heading.name) for heading in table.headings]
@@ -137,7 +137,7 @@ def named_series(
 
 
 def values_of(
-    table: Table, chosen: Sequence[Series], options: ReadOptions, notices: list[str]
+    table: Table, chosen: Sequence[Series], options: ReadOptions, notices: list[Notice]
 ) -> Floats:
     """Rows x series, with NaN where a value is missing."""
     body = table.body
@@ -177,7 +177,7 @@ def _frequencies(table: Table, found: Sequence[Series], options: ReadOptions) ->
     return often if len(set(often.values())) > 1 else {}
 
 
-def _searched(table: Table, name: str, options: ReadOptions, notices: list[str]) -> Series:
+def _searched(table: Table, name: str, options: ReadOptions, notices: list[Notice]) -> Series:
     if not matches(name, table.headings) and (series := _labelled(table, name, options)):
         return series
     position = find_column(name, table.headings)

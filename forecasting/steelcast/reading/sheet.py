@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from steelcast.arrays import Ints, Mask
 from steelcast.reading.formulas import unescape
+from steelcast_schemas.notices import Notice
 
 # Text is stripped, and a blank cell is "". Only workbooks have numbers and dates.
 Cell = str | float | date
@@ -39,7 +40,7 @@ class Sheet:
     """The number of fields that each line of a text file had."""
     across: bool = False
     """Whether the rows were the file's columns."""
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     frame: Frame | None = None
     from_sheets: Cells | None = None
     """Each row's sheet, if several were joined."""

@@ -112,3 +112,39 @@ def test_a_date_may_be_called_missing(read):
     content = "Date,Price\n01/31/2022,5\n00/00/0000,9\n02/28/2022,6"
     assert read(content, missing=("00/00/0000",)) == {"2022-01": 5, "2022-02": 6}
     assert "line 3" in read.notices
+
+
+@pytest.mark.parametrize(
+    "years", ["2022/23 2023/24", "2010-11 2011-12", "22/23 23/24", "FY23 FY24"]
+)
+@pytest.mark.parametrize("row", ["{month} {year},7", "{year},{month},7"])
+def test_a_fiscal_years_name_is_not_taken_for_a_day_or_a_month(read, years, row):
+    rows = [row.format(month=month, year=year) for year in years.split() for month in NAMES]
+    with pytest.raises(SteelcastError, match=r"names a fiscal year.*--fiscal-start"):
+        read("\n".join(["Year," * (row.count(",") - 1) + "Month,Price", *rows]))
+
+
+def test_a_day_that_is_one_less_than_its_year_is_still_a_day(read):
+    assert read("Date,Price\nMar-23-24,7\nApr-23-24,8\nMay-23-24,9")["2024-04"] == 8
+
+
+def test_one_column_of_months_may_run_past_december(read):
+    months = [f"{name} {year}" for year in (2022, 2023) for name in NAMES[3:] + NAMES[:3]]
+    text = lines(("Month", "Price"), *zip(months, range(1, 25), strict=True))
+    with pytest.raises(SteelcastError, match="--fiscal-start"):
+        read(text)
+    assert read(text, fiscal_start=4)["2023-01"] == 10
+
+
+@pytest.mark.parametrize("header", [("Date", "Close"), ("Closing time", "Price")])
+def test_a_close_on_a_months_last_evening_stays_in_that_month(read, header):
+    rows = [(f"2023-{day}T21:00:00Z", 7) for day in ("01-31", "02-28", "03-31")]
+    assert list(read(lines(header, *rows))) == ["2023-01", "2023-02", "2023-03"]
+
+
+@pytest.mark.parametrize("lacking", ["1900-01-01", "1970-01-01"])
+def test_a_databases_empty_date_does_not_begin_the_history(read, lacking):
+    text = lines(("Date", "Price"), ("2024-01-01", 7), (lacking, 5), ("2024-02-01", 8))
+    with pytest.raises(SteelcastError, match=f"line 3 .* --missing '{lacking}'"):
+        read(text)
+    assert read(text, missing=[lacking]) == {"2024-01": 7, "2024-02": 8}

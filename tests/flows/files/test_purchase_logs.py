@@ -214,3 +214,22 @@ def test_quantities_in_two_units_can_be_chosen(read):
     with pytest.raises(SteelcastError, match="--where unit=t"):
         read(content, weight="Tonnes")
     assert read(content, weight="Tonnes", where={"unit": "t"}) == STEADY
+
+
+@pytest.mark.parametrize(("row", "measure"), [("20,€700", "currency"), ("9000 kg,900", "unit")])
+def test_a_lone_marked_figure_is_not_averaged_with_bare_ones(read, row, measure):
+    text = log(f"2024-02-20,{row}")
+    with pytest.raises(SteelcastError, match=f"line 11, may not be in the {measure}"):
+        read(text, "price", weight="tonnes")
+    assert read(text, "price", weight="tonnes", where={measure: ""}) == STEADY
+
+
+def test_a_mark_that_the_heading_bears_too_is_no_exception(read):
+    text = log("2024-02-20,20 t,€820", header="Date,Tonnes,Price (EUR)")
+    assert read(text, "price", weight="tonnes") == STEADY
+
+
+def test_a_second_header_in_another_currency_is_not_joined_to_the_first(read):
+    text = "Month,Price EUR\n2024-01,800\n2024-02,810\nMonth,Price USD\n2024-03,900\n2024-04,910"
+    with pytest.raises(SteelcastError, match="mixes prices"):
+        read(text)
