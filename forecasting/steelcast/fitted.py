@@ -56,12 +56,13 @@ class FittedForecast:
         if backtest.table["origin"].max() != origin:
             raise no_forecast(failed)
         snapshot = history.snapshot(origin)
+        dollars = in_dollars(snapshot)
         notices = (
             *history.notices,
             *snapshot.notices,
             *head_start_notices(snapshot.head_start, backtest.start),
             *(backtest.currency.notices if backtest.currency else ()),
-            *Steps.of(Sample.of(in_dollars(snapshot), settings.transform)).notices,
+            *Steps.on_the_day(dollars, Sample.of(dollars, settings.transform)).notices,
             *map(left_out, failed["member"], failed["reason"]),
             *(told for fit in backtest.fitted.values() for told in getattr(fit, "notices", ())),
         )
@@ -203,7 +204,7 @@ class FittedForecast:
 
     @cached_property
     def _steps(self) -> Steps:
-        return Steps.of(self._sample)
+        return Steps.on_the_day(in_dollars(self.snapshot), self._sample)
 
     @cached_property
     def _sample(self) -> Sample:

@@ -12,7 +12,7 @@ import pandas as pd
 from steelcast.data.exchange import NO_RATE_FOR_PATH, ExchangeRate
 from steelcast.data.history import History
 from steelcast.data.monthly_table import parse_month, read_monthly
-from steelcast.data.standing import with_days
+from steelcast.data.standing import with_days, with_driver_days
 from steelcast.decisions.money import Money
 from steelcast.decisions.others import Others
 from steelcast.engine.backtesting import Backtest, Progress, run_backtest
@@ -112,6 +112,7 @@ class Subject:
             if rate:
                 history = replace(history, exchange=ExchangeRate(others[-1], request.rate_path))
             history = replace(history, notices=(*found.notices, *history.notices))
+            history = with_driver_days(history, found.days)
             history = with_days(history, found.days.get(price), request.curve, request.day)
             return replace(history, notices=tuple(by_severity(history.notices)))
 

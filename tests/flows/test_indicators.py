@@ -14,6 +14,7 @@ from steelcast_flows.presets.render import write_preset
 from steelcast_flows.sources.fetch import fetch_all
 from steelcast_flows.workspace import Workspace
 from steelcast_schemas.series import FileSeries, ServiceSeries, ServiceSettings
+from tests.support.daily_desk import QUOTES
 from tests.support.desk import MARKET, Desk
 
 QUICK = {"members": ["borrowed"], "horizon": 3, "window": 12}
@@ -82,3 +83,13 @@ def test_the_preset_sees_no_survey_before_its_latest_possible_day(tmp_path):
     # Philadelphia's third Thursday may be the 21st, even of February.
     assert 28 + delays["PPCDFSA066MSFRBPHI"] >= 21
     assert 30 + delays["PPCDISA066MSFRBNY"] >= 18
+
+
+def test_a_workspace_refuses_to_know_a_daily_series_ahead(tmp_path):
+    desk = Desk(tmp_path)
+    desk.edit('id = "iron_ore"\ndelay_days = 10', 'id = "iron_ore"\ndelay_days = -20')
+    QUOTES.to_csv(tmp_path / "iron_ore.csv")
+    assert desk.ingest().failures["steel"].kind == "daily_ahead"
+    ore = MARKET["iron_ore"]
+    ore.set_axis(ore.index.to_timestamp() + pd.Timedelta(days=14)).to_csv(tmp_path / "iron_ore.csv")
+    assert not desk.ingest().failures

@@ -104,6 +104,12 @@ def _take(run: Run, name: str, result: Outcome) -> None:
         return
     days, notices, problems = NO_DAYS, list(map(Notice.of, result.notices)), list[Notice]()
     delay = block.delay_days
+    if delay < 0 and result.days is not None:
+        words = (
+            "{subject} is dated by day, so a month's mean is not known before the month ends. "
+            "Set its delay_days to 0 or more."
+        )
+        raise SteelcastError(Notice("daily_ahead", words, subject=name))
     if any(target.series == name for target in run.settings.targets.values()):
         delay = delay_of(block, result)
         days, notices, problems = review_quotes(run, name, result, delay)

@@ -113,6 +113,7 @@ def _latest(quotes: Quotes, origin: int, day: int) -> tuple[Latest | None, list[
         )
         told = {"value": values[-1], "day": _date(days[-1])}
         prices, notices = values[-2:-1], [Notice("odd_quote", words, "serious", "", **told)]
+        values = np.append(values[:-1], prices)
 
     weight = np.bincount(places[new], weights[new], MAX_HORIZON)
     cost = np.bincount(places[new], (weights * values)[new], MAX_HORIZON)

@@ -1,16 +1,18 @@
 """The day of the month on which a table's origins stand, and the curve that they see."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from os import PathLike
 from typing import Protocol, runtime_checkable
 
 import numpy as np
+import pandas as pd
 
 from steelcast.arrays import Ints
 from steelcast.data.history import History
 from steelcast.data.quotes import Curve, Quotes, day_numbers
-from steelcast.data.vintages import last_days, months_of
+from steelcast.data.vintages import Vintages, last_days, months_of
 from steelcast.reading.curve import CurveFile, read_curve
 from steelcast.reading.frames import sheets_of
 from steelcast.reading.purchases import DailyPrices
@@ -65,6 +67,22 @@ def with_days(
     if daily is None or months_of(np.array(shared)) <= origin + 1:
         history = history.standing_on(shared - closed)
     return with_curve(replace(history, times={**history.times, origin: end}), curve)
+
+
+def with_driver_days(history: History, days: Mapping[str, DailyPrices]) -> History:
+    """A driver that is dated by day and read ahead is, on each day, its month's mean so far."""
+    series = dict(history.series)
+    for name in (name for name in days if history.most_ahead.get(name)):
+        daily, whole = days[name], series[name]
+        known = day_numbers(daily.days)
+        sums = pd.DataFrame({"cost": daily.prices * daily.weights, "weight": daily.weights})
+        sums = sums.groupby(months_of(known)).cumsum()
+        series[name] = Vintages.of(
+            np.append(months_of(known), whole.months),
+            np.append(sums["cost"] / sums["weight"], whole.values),
+            np.append(known, last_days(whole.months)),
+        )
+    return replace(history, series=series)
 
 
 def _as_running(notice: Notice) -> Notice:

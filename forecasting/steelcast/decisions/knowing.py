@@ -180,5 +180,12 @@ def _with_published(fitted: FittedForecast, users: pd.DataFrame) -> FittedForeca
 
 
 def _seen(fitted: FittedForecast) -> pd.Period:
-    day = fitted.snapshot.head_start.latest_day if fitted.snapshot.head_start else None
-    return max(fitted.origin, pd.Period(day, "M")) if day else fitted.origin
+    """A single invoice hardly moves the forecast, so it cannot have put a step into it."""
+    latest = fitted.snapshot.head_start and fitted.snapshot.head_start.quotes
+    if (
+        not latest
+        or not latest.filled.any()
+        or (latest.scatter is not None and len(latest.prices) == 1)
+    ):
+        return fitted.origin
+    return fitted.origin + 1 + latest.lead

@@ -183,7 +183,7 @@ class _Walk:
 
     def refit(self, origin: int) -> None:
         row, (snapshot, sample) = origin - self.start, self.refitter.known(origin)
-        self.steps = Steps.of(sample)
+        self.steps = Steps.on_the_day(snapshot, sample)
         monthly = error_scale(sample, self.settings.transform)
         self.scales[row] = self.steps.scales(monthly)
         self.frozen[row] = not np.ptp(sample.y[-_FROZEN_MONTHS:])
@@ -257,7 +257,7 @@ class _Walk:
         known = replace(self.history, restated=None).snapshot(snapshot.origin).head_start
         notices = (
             *snapshot.notices,
-            *Steps.of(sample).notices,
+            *Steps.on_the_day(snapshot, sample).notices,
             *head_start_notices(known, start),
         )
         table = self._forecast_table()

@@ -31,6 +31,8 @@ from steelcast_schemas.notices import Notice
 _ENDS = ["forecast", "lo80", "hi80", "lo95", "hi95"]
 _LOCAL_NAIVE = (*NAIVE, LATEST_QUOTE)
 _SIDES = np.array([0, -1, 1, -1, 1])
+# The ends of a month that has begun lie within this many of a random walk's errors.
+_BEGUN_REACH = np.array([0, 1.5, 1.5, 2.8, 2.8])
 # A correlation of h-month errors is half believed after this many times h months.
 _HALF_BELIEVED = 4
 # No rate moves by this factor in the month after the origin, but a path in another unit does.
@@ -60,6 +62,8 @@ class _Factor(NamedTuple):
     ends: Floats
     correlation: Floats
     naive: Floats
+    widest: Floats
+    """The local price's greatest reach to each of its ends, on the model's scale."""
 
 
 def forecast_rate(history: History, horizon: int, origins: pd.PeriodIndex) -> pd.DataFrame:
@@ -119,10 +123,13 @@ def in_local_currency(
         ends = factors[-1].ends
         factors[-1] = factors[-1]._replace(ends=ends * own[:, None] / ends[:, :1])
     step = dollars["horizon"].to_numpy() - 1
-    rate, correlation, naive = (np.array(part)[index, step] for part in zip(*factors, strict=True))
+    parts = (np.array(part)[index, step] for part in zip(*factors, strict=True))
+    rate, correlation, naive, widest = parts
 
     felt = np.array([*map(multiplier, snapshots, (one.ends for one in factors))])[index, step]
     local, share = multiply(dollars[_ENDS].to_numpy(), felt, correlation, settings.transform)
+    narrowed = (dollars["model"] != NoChange.name).to_numpy() & np.isfinite(widest[:, -1])
+    local[narrowed] = _within(local[narrowed], widest[narrowed], settings.transform)
     # Skill is judged against what a buyer would do without a model, in their own currency.
     for column, name in enumerate(_LOCAL_NAIVE):
         rows = (dollars["model"] == name).to_numpy()
@@ -158,13 +165,13 @@ def multiply(
 def naive_prices(snapshot: Snapshot, transform: Transform) -> dict[str, Floats]:
     """The naive forecasts of the local price itself, for 24 months."""
     sample, latest = Sample.of(snapshot, transform), snapshot.target[-1]
-    steps = Steps.of(sample)
+    steps = Steps.on_the_day(snapshot, sample)
     changes = {
         one.name: steps.held(one.name, one.fit(sample, None).changes)
         for one in (NoChange(), RandomWalkDrift())
     }
     if snapshot.head_start:
-        start = Start.of(snapshot, steps, error_scale(sample, transform)[0], transform)
+        start, _ = _local_start(snapshot, transform)
         changes = {name: start.member(name, one) for name, one in changes.items()}
         changes[LATEST_QUOTE] = start.quote
     still = changes[NoChange.name]
@@ -172,7 +179,7 @@ def naive_prices(snapshot: Snapshot, transform: Transform) -> dict[str, Floats]:
 
 
 def _steps(snapshot: Snapshot) -> Steps:
-    return Steps.of(Sample.of(snapshot, "none"))
+    return Steps.on_the_day(snapshot, Sample.of(snapshot, "none"))
 
 
 def _rates_paid(snapshot: Snapshot) -> Floats:
@@ -206,20 +213,51 @@ def _head_start_in_dollars(known: HeadStart, snapshot: Snapshot) -> HeadStart:
             past = np.append(np.full(len(strip.nearest), np.nan), snapshot.rate)
             nearest = strip.nearest / past[-len(strip.nearest) :]
             strip = replace(strip, prices=strip.prices / rates, nearest=nearest)
+        elif strip.quote:
+            # The quote knows today's rate, and the monthly rates do not. So the curve starts at it.
+            strip = replace(strip, quote=float(first))
     return replace(known, quotes=latest, strip=strip)
 
 
 def _factor(snapshot: Snapshot, settings: ModelSettings) -> _Factor:
     naive = np.column_stack([*naive_prices(snapshot, settings.transform).values()])
+    widest = _widest(snapshot, settings.transform)
     if snapshot.rate is None:
-        return _Factor(np.ones((len(HORIZONS), len(_ENDS))), np.zeros(len(HORIZONS)), naive)
+        return _Factor(np.ones(widest.shape), np.zeros(len(HORIZONS)), naive, widest)
     expected = RateForecasts.of(snapshot.rate)
     months = min(len(snapshot.target), settings.window)
     dollars = to_model_scale(in_dollars(snapshot).target, settings.transform)
     price_errors = _changes(np.where(snapshot.observed, dollars, np.nan)[-months:])
     rate_errors = _changes(np.log(snapshot.rate[-months:])) - expected.changes[-months:]
     correlation = _steps(snapshot).flat(_correlation(price_errors, rate_errors))
-    return _Factor(_rate_ends(snapshot.rate[-1], expected), correlation, naive)
+    return _Factor(_rate_ends(snapshot.rate[-1], expected), correlation, naive, widest)
+
+
+def _widest(snapshot: Snapshot, transform: Transform) -> Floats:
+    """Shape (24, 5). The prices of a month that has begun already hold the rate's move in it.
+
+    Both factors count that move as an error, though it cancels in their product. So such a month
+    is no less certain than the local price's own changes make it.
+    """
+    widest = np.full((len(HORIZONS), len(_ENDS)), np.inf)
+    if snapshot.rate is None or snapshot.head_start is None:
+        return widest
+    start, scales = _local_start(snapshot, transform)
+    begun = start.unsettled < 1
+    widest[begun] = np.outer(scales * start.narrowing, _BEGUN_REACH)[begun]
+    return widest
+
+
+def _local_start(snapshot: Snapshot, transform: Transform) -> tuple[Start, Floats]:
+    """The head start of the local price itself, and the size of its error at each horizon."""
+    sample = Sample.of(snapshot, transform)
+    scales = error_scale(sample, transform)
+    return Start.of(snapshot, Steps.on_the_day(snapshot, sample), scales[0], transform), scales
+
+
+def _within(ends: Floats, widest: Floats, transform: Transform) -> Floats:
+    scaled = to_model_scale(ends, transform)
+    return moved(ends[:, :1], (scaled - scaled[:, :1]).clip(-widest, widest), transform)
 
 
 def _changes(values: Floats) -> Floats:

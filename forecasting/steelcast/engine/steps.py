@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats, Mask
+from steelcast.data.snapshot import Snapshot
 from steelcast.estimators.catching_up import CatchingUp, Rows
 from steelcast.models.member import Fitted
 from steelcast.models.naive import NAIVE
@@ -56,6 +57,16 @@ class Steps:
     stray: int | None = None
     """The row of a change out of turn, unless the price has proved its calendar again since."""
     catching_up: CatchingUp | None = None
+
+    @classmethod
+    def on_the_day(cls, snapshot: Snapshot, sample: Sample) -> Self:
+        """A price that has just changed out of turn is not held: it goes on from its new level."""
+        steps, latest = cls.of(sample), snapshot.head_start and snapshot.head_start.quotes
+        if not latest:
+            return steps
+        held = latest.price if steps.wait <= latest.lead + 1 else snapshot.target[-1]
+        seen = [latest.price, latest.so_far[latest.lead] or latest.price]
+        return steps if np.allclose(seen, held, SAME_PRICE, atol=0) else cls(sample)
 
     @classmethod
     def of(cls, sample: Sample) -> Self:

@@ -205,3 +205,23 @@ def test_a_curve_may_be_in_either_currency(daily, in_dollars):
     outlook = steelcast.fit(daily, "lira", exchange_rate="fx", members="no_change", curve=curve)
     expected = prices * (outlook.rate_path.to_numpy() if in_dollars else 1)
     np.testing.assert_allclose(rows(outlook.forecast, "curve")["forecast"], expected, rtol=0.03)
+
+
+def test_a_dollar_curve_keeps_a_devaluation_that_the_quotes_already_hold(daily):
+    ahead = pd.DataFrame({f"M0{n}": daily["lira"] / daily["fx"] for n in range(1, 7)})
+    devalued = daily.mul(np.where(daily.index >= "2020-01-06", 1.3, 1), axis="index")
+    before, after = (
+        rows(steelcast.forecast(table, "lira", exchange_rate="fx", curve=ahead, **QUICK))
+        for table in (daily, devalued)
+    )
+    np.testing.assert_allclose(after["forecast"][1:], 1.3 * before["forecast"][1:], rtol=0.01)
+
+
+def test_a_month_that_is_nearly_over_is_about_as_certain_as_without_the_rate(daily):
+    shocks = np.random.default_rng(1).normal(0, 0.012, len(daily)).cumsum()
+    table = daily.mul(np.exp(shocks), axis="index")[:"2019-12-25"]
+    apart, plain = (
+        rows(steelcast.forecast(table, "lira", members="no_change", **rate)).iloc[0]
+        for rate in ({"exchange_rate": "fx"}, {})
+    )
+    assert 0.7 < (apart["hi80"] - apart["lo80"]) / (plain["hi80"] - plain["lo80"]) < 1.5

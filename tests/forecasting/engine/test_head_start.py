@@ -136,6 +136,7 @@ def test_a_slip_in_the_latest_quote_does_not_set_the_level():
     table.iloc[-1] *= 10
     outlook = fit(table)
     assert rows(outlook)["forecast"][3] == pytest.approx(table["steel"].iloc[-2], rel=0.01)
+    assert rows(outlook)["forecast"][1] == pytest.approx(table["steel"].iloc[-2], rel=0.05)
     assert kinds(outlook)["odd_quote"].severity == "serious"
 
 
@@ -244,3 +245,40 @@ def test_skill_is_not_claimed_for_what_the_quote_alone_knew():
 def test_a_day_that_no_month_has_is_refused():
     with pytest.raises(SteelcastError, match="--day is a day of the month"):
         fit(walk(), day=32)
+
+
+@pytest.mark.parametrize("rate", [{}, {"exchange_rate": "fx"}])
+def test_a_price_in_steps_is_settled_only_while_its_quotes_hold(rate):
+    table = walk()
+    table = table.groupby(table.index.to_period("Q")).transform("first")
+    table["fx"] = 1.01 ** (table.index.year * 12 + table.index.month - 24000)
+    held, price = fit(table, **rate), table["steel"].iloc[-1]
+    np.testing.assert_allclose(rows(held).loc[:2, ENDS], price)
+    table.loc["2019-05-10":, "steel"] *= 1.15
+    raised = fit(table, **rate)
+    june = rows(raised).loc[2]
+    assert june["forecast"] == pytest.approx(1.15 * price, rel=0.03)
+    assert june["lo80"] < june["hi80"] and "stepped_price" not in kinds(raised)
+    np.testing.assert_allclose(raised.predict()["combined"], rows(raised)["forecast"])
+
+
+def test_a_daily_driver_that_is_read_ahead_is_known_only_up_to_the_day():
+    def forecast_with(first_changed):
+        table = walk().assign(scrap=walk()["steel"] / 2 + walk(seed=1)["steel"] / 20)
+        table.loc[first_changed:, "scrap"] *= 1.2
+        origins = {"first_origin": "2019-02", "last_origin": "2019-02"}
+        asked = {"delays": {"scrap": -1}, "day": 12, **origins, **QUICK}
+        return steelcast.backtest(table, "steel", ["scrap"], **asked)
+
+    plain = forecast_with("2020-01-01")
+    assert forecast_with("2019-03-13").equals(plain)
+    assert not forecast_with("2019-03-12").equals(plain)
+
+
+def test_one_invoice_does_not_stand_for_an_assumed_step():
+    def added(*latest):
+        outlook = fit(invoices(*latest)[0], weight="tonnes", assume="+25% from 2019-05")
+        used = rows(outlook.under())["forecast"]
+        return used[3] / rows(outlook)["forecast"][3]
+
+    assert added(1.25) == pytest.approx(1.25) and added(1.25, 1.25, 1.25) == 1
