@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
-from steelcast_flows.pipeline.failure import alerting, checked_run, is_workspace
+from steelcast_flows.pipeline.failure import Withheld, alerting, checked_run, is_workspace
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.pipeline.summary import RunFailed, RunSummary
 from steelcast_flows.runtime.environment import variables
@@ -57,6 +57,8 @@ def run(
             return cast(RunSummary, monthly(**request))
         except RunFailed as failure:  # The caller may see the prices that Prefect may not.
             raise RunFailed(failure.summary) from None
+        except Withheld as failure:
+            raise failure.whole from None
 
 
 @contextmanager

@@ -14,7 +14,8 @@ from prefect import Task, flow, get_run_logger
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
-from steelcast_flows.pipeline.failure import checked_run
+from steelcast_flows.alerts.delivery import showing_prices
+from steelcast_flows.pipeline.failure import checked_run, withholding_prices
 from steelcast_flows.pipeline.steps import run_steps
 from steelcast_flows.pipeline.summary import RunFailed, RunSummary
 
@@ -28,6 +29,10 @@ def _task(function: Callable[P, R], name: str, of: str = "") -> Callable[P, R]:
     return Task(
         function, name=name, task_run_name=title, cache_policy=NO_CACHE, persist_result=False
     )
+
+
+def _discreet_task(function: Callable[P, R], name: str, of: str = "") -> Callable[P, R]:
+    return _task(withholding_prices(function), name, of)
 
 
 def _announce(summary: RunSummary) -> None:
@@ -50,6 +55,8 @@ def monthly(
     """Take in what is new, and issue a forecast for each target that has a new month."""
     run = checked_run(workspace, as_of, from_files, reissue, dry_run, accept, targets)
     try:
-        return run_steps(run, _task, _announce)
+        if showing_prices(run.settings):
+            return run_steps(run, _task, _announce)
+        return withholding_prices(run_steps)(run, _discreet_task, _announce)
     except RunFailed as failure:  # Prefect's UI shows the message.
         raise RunFailed(failure.summary, shareable=True) from None

@@ -28,7 +28,7 @@ from steelcast.outlook import Outlook
 from steelcast.request import Keywords, Request, StudyKeywords, check_keywords
 from steelcast.subject import Month, Subject
 from steelcast_schemas.digest import Digest
-from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.errors import SteelcastError, options_as_keywords
 from steelcast_schemas.notices import by_severity
 from steelcast_schemas.plan import PlanSettings, Terms
 from steelcast_schemas.reading import ReadOptions
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 Drivers = str | Sequence[str] | None
 
 
+@options_as_keywords()
 def fit(
     prices: object, target: str | None = None, drivers: Drivers = None, **keywords: Unpack[Keywords]
 ) -> Outlook:
@@ -55,6 +56,7 @@ def fit(
     return outlook
 
 
+@options_as_keywords()
 def forecast(
     table: object, target: str | None = None, drivers: Drivers = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
@@ -64,6 +66,7 @@ def forecast(
     return _with_notices(outlook.forecast, outlook.notices)
 
 
+@options_as_keywords()
 def backtest(
     table: object,
     target: str | None = None,
@@ -79,6 +82,7 @@ def backtest(
     return _with_notices(result.table, result.notices)
 
 
+@options_as_keywords()
 def budget(
     table: object,
     target: str | None = None,
@@ -102,6 +106,7 @@ def budget(
     return result
 
 
+@options_as_keywords()
 def plan(
     outlooks: Mapping[str, Outlook | pd.Series],
     settings: PlanSettings | Mapping[str, Any],
@@ -141,6 +146,7 @@ def plan(
     return result
 
 
+@options_as_keywords()
 def scenario(
     table: object,
     target: str | None = None,
@@ -157,6 +163,7 @@ def scenario(
     return result
 
 
+@options_as_keywords()
 def experiment(
     table: object,
     target: str | None = None,
@@ -177,6 +184,7 @@ def experiment(
     return result
 
 
+@options_as_keywords()
 def study(
     table: object,
     target: str | None = None,
@@ -199,6 +207,7 @@ def study(
     return result
 
 
+@options_as_keywords()
 def history_of(
     table: object, target: str, drivers: Drivers = (), delays: Mapping[str, int] | None = None
 ) -> History:
@@ -236,7 +245,7 @@ def _subject(
 
 
 def _warn(notices: Iterable[str]) -> None:
-    Digest.of(notices).warn(stacklevel=3)
+    Digest.of(notices).warn(stacklevel=4)
 
 
 def _with_notices(table: pd.DataFrame, notices: Iterable[str]) -> pd.DataFrame:

@@ -171,7 +171,9 @@ class FittedForecast:
         if start := self.backtest.start:
             return self._from_start(start, snapshot, steps, members)
         changes = self._by_month(members)
-        changes[PUBLISHED] = self.weighted(changes).sum(axis=1)
+        # As in the backtest, free weights are capped. A member's answer to a scenario is not.
+        limit = max(sample.largest_change, np.abs(changes.to_numpy()).max())
+        changes[PUBLISHED] = self.weighted(changes).sum(axis=1).clip(-limit, limit)
         return self._as_prices(changes, snapshot)
 
     def _from_start(

@@ -84,9 +84,8 @@ class Subject:
     ) -> Self:
         """From a way to `read` named columns by month."""
         if (target := request.target) is None:
-            raise SteelcastError(
-                "The price to forecast is not named. Give its column as the target (--target COL)."
-            )
+            words = "The price to forecast is not named. Give its column with {option}."
+            raise SteelcastError(Notice("no_target", words, option=Option("target")))
         rate = [request.exchange_rate] if request.exchange_rate else []
         if request.rate_path and not rate:
             raise SteelcastError(NO_RATE_FOR_PATH)

@@ -162,3 +162,10 @@ def changed(value):
 def test_bad_input_names_its_cause(table, arguments, message):
     with pytest.raises(SteelcastError, match=message):
         steelcast.backtest(table, **{"target": "steel"} | arguments)
+
+
+def test_an_error_in_python_names_the_keyword_and_not_the_command_lines_option():
+    table = pd.DataFrame({"Year": 2024, "Period": range(1, 13), "steel": 600.0})
+    with pytest.raises(SteelcastError, match="`fiscal_start` 4") as raised:
+        steelcast.fit(table, "steel")
+    assert "--" not in str(raised.value)

@@ -44,3 +44,10 @@ def test_the_transfer_function_says_when_it_drops_its_drivers():
     table.iloc[-1, 1:] *= 1000
     (told,) = (n for n in fitted(table, DRIVERS, **settings).notices if n.kind == "drivers_dropped")
     assert told.values["member"] == "arima_tf"
+
+
+def test_enormous_free_weights_are_capped_when_predicting_as_they_are_when_publishing():
+    rising = priced(100 + 2 * np.arange(60.0))
+    result = fitted(rising, members="no_change", combination="wls_unconstrained", transform="none")
+    result.weights["constant"] *= 1e6
+    assert result.predict()["combined"].to_numpy() == pytest.approx(218 + 4 * 118, abs=0.01)

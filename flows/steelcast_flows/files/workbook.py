@@ -21,6 +21,7 @@ from steelcast.reading.limits import MOST_CELLS, check_limit, check_shape
 from steelcast.reading.numbers import is_number
 from steelcast.reading.sheet import Cell, Sheet
 from steelcast_flows.files.text import split_again
+from steelcast_flows.files.workbook_binary import hidden_in_xls, hidden_in_xlsb
 from steelcast_flows.files.workbook_xml import Package, inspected
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve
@@ -31,8 +32,10 @@ from steelcast_schemas.reading import ReadOptions
 def workbook_sheets(data: bytes, options: ReadOptions) -> list[Sheet]:
     """The sheet that the options name, or else every visible one."""
     try:
-        package = inspected(data) if data.startswith(b"PK") else Package(data)
+        zipped = data.startswith(b"PK")
+        package = inspected(data) if zipped else Package(data)
         book = CalamineWorkbook.from_filelike(BytesIO(package.data))
+        package.hidden |= hidden_in_xlsb(data) if zipped else hidden_in_xls(data)
         sheets: list[Sheet] = []
         for name in _names(book, options.sheet):
             sheet = _sheet(book, name, package)

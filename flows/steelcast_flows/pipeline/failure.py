@@ -2,10 +2,12 @@
 
 import os
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
+from functools import wraps
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 from steelcast_flows.alerts.channels import configured
 from steelcast_flows.alerts.delivery import deliver, showing_prices
@@ -19,9 +21,33 @@ from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Quoted
 from steelcast_schemas.settings import FILE_NAME
 
+P = ParamSpec("P")
+R = TypeVar("R")
+
 _DEALT_WITH = "steelcast_dealt_with"
 # For a full disk: Prefect retries a flow in the same process.
 _UNWRITTEN: dict[Path, Episode] = {}
+
+
+class Withheld(SteelcastError):
+    """An error without its prices, for Prefect to show. The run's own caller gets the `whole`."""
+
+    whole: Exception
+
+
+def withholding_prices(function: Callable[P, R]) -> Callable[P, R]:
+    @wraps(function)
+    def call(*args: P.args, **keywords: P.kwargs) -> R:
+        try:
+            return function(*args, **keywords)
+        except (Withheld, RunFailed):
+            raise
+        except Exception as error:
+            withheld = Withheld(explain(error).without_prices())
+            withheld.whole = error
+            raise withheld from None
+
+    return call
 
 
 class _LastFailure:
@@ -102,6 +128,8 @@ def clear_failure(run: Run) -> list[Notice]:
 
 def explain(error: Exception) -> Notice:
     """One line without a folder's path, also for an error that nobody foresaw."""
+    if isinstance(error, Withheld):
+        return explain(error.whole)
     if isinstance(error, SteelcastError):
         return error.notice
     if isinstance(error, OSError) and error.strerror:

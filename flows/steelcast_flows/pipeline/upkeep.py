@@ -12,6 +12,7 @@ from steelcast_flows.report.context import ReportContext, SeriesNote
 from steelcast_flows.store.ledger import PRICE_COLUMNS, Entry
 from steelcast_flows.tracking.registry import align_registry, model_name, unregistered
 from steelcast_flows.tracking.tracker import TrackingError
+from steelcast_flows.workspace.backup import kept_from_server
 from steelcast_flows.workspace.context import alerts_of, update_note
 from steelcast_flows.workspace.live_record import comparable
 from steelcast_schemas.alerts import Finding
@@ -24,6 +25,8 @@ def review_records(run: Run) -> None:
     """Complete old entries, void those whose origin was withdrawn, and see what MLflow lacks."""
     if run.dry_run:
         return
+    if apart := kept_from_server(run.workspace.root, run.settings.storage):
+        run.notices.append(apart)
     ledger = run.workspace.store.ledger
     old = [entry for entry in ledger.entries() if entry.model_name is None]
     for entry in sorted(old, key=lambda entry: entry.issued_at):

@@ -21,6 +21,7 @@ DATABASE_FILE = "steelcast.db"
 
 _LOG = logging.getLogger(__name__)
 _LEDGER_DUMP, _MLFLOW_DUMP = "steelcast.dump", "mlflow.dump"
+_SERVER_MARK = "mlflow-server.txt"
 _HEADER_BYTES = 128
 
 
@@ -91,6 +92,18 @@ def refuse_live_database(root: Path, storage: StorageSettings) -> None:
             raise SteelcastError(Notice("backup_of_live_database", template, dump=name))
 
 
+def kept_from_server(root: Path, storage: StorageSettings) -> Notice | None:
+    """If this is a backup of a workspace that logs to a tracking server, why it does not."""
+    mark = root / _SERVER_MARK
+    if not mark.exists() or mark.read_text(encoding="utf-8").strip() != storage.mlflow:
+        return None
+    template = (
+        "This folder is a backup, so it logs to an MLflow store of its own and not to the tracking "
+        "server. If it has taken the original's place, delete {mark}."
+    )
+    return Notice("backup_of_live_server", template, mark=_SERVER_MARK)
+
+
 def _may_come_from(dump: Path, url: str) -> bool:
     """The header of pg_dump's custom format gives the database's name, after its length."""
     if expand(url).startswith(("http://", "https://")):
@@ -111,7 +124,9 @@ def _copy_databases(workspace: Original, folder: Path) -> None:
     try:
         if not storage.mlflow:
             _copy_sqlite(workspace.root / "mlflow.db", folder, "")
-        elif not workspace.tracker.is_server:
+        elif expand(storage.mlflow).startswith(("http://", "https://")):
+            (folder / _SERVER_MARK).write_text(storage.mlflow + "\n", encoding="utf-8")
+        else:
             # Even if it stays empty, this file keeps the copy away from the live database.
             (folder / _MLFLOW_DUMP).touch()
             _dump_postgres(storage.mlflow, folder / _MLFLOW_DUMP)

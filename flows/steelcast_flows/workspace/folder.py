@@ -24,6 +24,7 @@ from steelcast_flows.workspace.backup import (
     DATABASE_FILE,
     back_up,
     can_back_up,
+    kept_from_server,
     refuse_live_database,
 )
 from steelcast_flows.workspace.lock import exclusive
@@ -80,7 +81,8 @@ class Folder:
     @property
     def tracker(self) -> Tracker:
         refuse_live_database(self.root, self.settings.storage)
-        uri = self.settings.storage.mlflow
+        storage = self.settings.storage
+        uri = None if kept_from_server(self.root, storage) else storage.mlflow
         return Tracker(self.root, expand(uri) if uri else None)
 
     @cached_property

@@ -1,6 +1,7 @@
 import errno
 import fcntl
 import json
+import traceback
 from datetime import date
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 from steelcast_flows import api
 from steelcast_flows.monthly import monthly
 from steelcast_flows.pipeline import watching
-from steelcast_flows.pipeline.failure import alerting
+from steelcast_flows.pipeline.failure import Withheld, alerting, explain
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.pipeline.supervision import supervised
 from steelcast_flows.schedule import serve_schedule
@@ -169,3 +170,24 @@ def test_older_episodes_about_a_series_or_a_removed_target_send_no_hidden_price(
         )
     sent = [alert["message"] for alert in hook.received if alert["kind"] == "large_revision"]
     assert ["7531.5" in message for message in sent] == [False, False]
+
+
+@pytest.mark.parametrize("error", [SLIP, ValueError("could not use 7531.5")])
+def test_an_error_that_stops_the_run_shows_prefect_no_hidden_price(desk, monkeypatch, error):
+    def fetch(run):
+        raise error
+
+    seen = []
+
+    def task(function, name, of=""):
+        seen.append(function)
+        return function
+
+    desk.edit("[targets.steel]", "[targets.steel]\nhide_prices = true")
+    monkeypatch.setattr("steelcast_flows.pipeline.ingestion.fetch_series", fetch)
+    monkeypatch.setattr("steelcast_flows.monthly._task", task)
+    for call in (monthly.fn, lambda root: seen[0](root)):
+        with pytest.raises(Withheld) as raised:
+            call(str(desk.root))
+        assert "7531" not in "".join(traceback.format_exception(raised.value))
+        assert "7531.5" in explain(raised.value)

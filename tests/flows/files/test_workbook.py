@@ -1,10 +1,13 @@
+import struct
 import zipfile
 
 import pytest
+import xlwt
 from openpyxl import load_workbook
 
 from steelcast_flows.files.load import load_sheets
 from steelcast_flows.files.reader import read_series
+from steelcast_flows.files.workbook_binary import hidden_in_xlsb
 from steelcast_flows.files.workbook_xml import inspected
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions
@@ -40,6 +43,28 @@ def test_hidden_months_are_read_and_mentioned(save):
 
 def test_rows_hidden_in_another_sheet_do_not_matter(save):
     assert prices(hide(save({"Notes": [["page"], [1]], "Log": LOG}), 2, "Notes")) == [615.25]
+
+
+def test_hidden_rows_of_an_old_excel_workbook(tmp_path):
+    sheet = (book := xlwt.Workbook()).add_sheet("Log")
+    for number, row in enumerate(LOG):
+        for column, cell in enumerate(row):
+            sheet.write(number, column, cell)
+    sheet.row(2).hidden = True
+    book.save(path := tmp_path / "log.xls")
+    with pytest.raises(SteelcastError, match="1, the first in row 3"):
+        prices(path)
+    assert prices(path, hidden_rows="skip") == [617]
+
+
+def test_hidden_rows_of_a_binary_workbook(tmp_path):
+    texts = b"".join(struct.pack("<I", 3) + text.encode("utf-16-le") for text in ("id1", "Log"))
+    rows = [struct.pack("<IIHBB13x", n, 0, 300, 0, flags) for n, flags in enumerate((0x20, 0x10))]
+    with zipfile.ZipFile(path := tmp_path / "log.xlsb", "w") as archive:
+        archive.writestr("xl/workbook.bin", b"\x9c\x01\x1c" + bytes(8) + texts)
+        archive.writestr("xl/_rels/workbook.bin.rels", '<a><b Id="id1" Target="s/1.bin"/></a>')
+        archive.writestr("xl/s/1.bin", b"".join(b"\x00\x19" + row for row in rows))
+    assert hidden_in_xlsb(path.read_bytes()) == {"Log": [2]}
 
 
 def test_hidden_rows_of_an_open_document(tmp_path):

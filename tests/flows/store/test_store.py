@@ -161,3 +161,13 @@ def test_a_backup_leaves_out_a_transaction_in_progress(desk, tmp_path):
 def test_a_backup_overwrites_nothing_and_stays_out_of_itself(desk, place):
     with pytest.raises(SteelcastError, match="Name a"):
         back_up(desk.workspace, desk.root / place)
+
+
+def test_a_backup_logs_to_no_shared_tracking_server_until_it_is_told_to(desk, tmp_path):
+    with (desk.root / "steelcast.toml").open("a") as settings:
+        settings.write('\n[storage]\nmlflow = "http://127.0.0.1:9"\n')
+    copy = back_up(desk.workspace, tmp_path / "copy")
+    assert desk.workspace.tracker.is_server
+    assert not Desk.at(copy).workspace.tracker.is_server
+    (copy / "mlflow-server.txt").unlink()
+    assert Desk.at(copy).workspace.tracker.is_server

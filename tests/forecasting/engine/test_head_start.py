@@ -243,7 +243,7 @@ def test_skill_is_not_claimed_for_what_the_quote_alone_knew():
 
 
 def test_a_day_that_no_month_has_is_refused():
-    with pytest.raises(SteelcastError, match="--day is a day of the month"):
+    with pytest.raises(SteelcastError, match="`day` is a day of the month"):
         fit(walk(), day=32)
 
 
