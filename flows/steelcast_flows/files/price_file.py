@@ -34,7 +34,7 @@ class PriceFile:
 
         def read(columns: Sequence[str]) -> MonthlyFile:
             found = read_table(self.path, options, columns)
-            if ahead := [name for name in found.table if fold(name) in published_ahead]:
+            if ahead := [name for name in found.table.columns if fold(name) in published_ahead]:
                 found = self._with_running_month(found, options, ahead)
             slips = [s for name in found.table for s in find_slips(str(name), found.table[name])]
             return replace(found, notices=(*found.notices, *slips))
@@ -53,7 +53,7 @@ class PriceFile:
     ) -> MonthlyFile:
         """A survey that is published ahead has its value for this month before the month ends."""
         whole = options.model_copy(update={"last_month_complete": True})
-        table = read_table(self.path, whole, list(found.table)).table
+        table = read_table(self.path, whole, list(found.table.columns)).table
         early = table[[name for name in ahead if name not in found.days]].dropna(how="all")
         merged = found.table.combine_first(early)[found.table.columns]
         # The month is still left out of the other columns, if they have it.
