@@ -74,6 +74,9 @@ def monthly_means(
         notices.append(
             Notice("averaged", template, "routine", count=len(values), weight=options.weight)
         )
+    if quantity and not (options.weight or options.average):
+        template = "Small and large purchases count the same. {option} '{subject}' weights them."
+        notices.append(Notice("unweighted", template, subject=quantity, option=Option("weight")))
     means, days, bought_in = {}, {}, {}
     for name, column in zip(names, values.T, strict=True):
         lines = Purchases.of(name, table, dates.days, column, quantities)

@@ -11,7 +11,7 @@ import pandas as pd
 from steelcast.reading import words
 from steelcast.reading.date_columns import FISCAL, DateColumn
 from steelcast.reading.date_order import possible_dates, read_dates
-from steelcast.reading.dates import Days
+from steelcast.reading.dates import Dates, Days
 from steelcast.reading.fiscal import may_be_fiscal, on_the_calendar, refuse_named_years
 from steelcast.reading.headers import find_column
 from steelcast.reading.numbers import holds_numbers
@@ -23,8 +23,9 @@ from steelcast_schemas.reading import ReadOptions
 
 # Dates of something other than the price: a payment, or the making of the export.
 _INCIDENTAL = frozenset({"due", "vade", "realtime", "update", "updated", "release", "vintage"})
-_CLOSING = frozenset({"close", "closing", "settle", "settlement", "last", "end", "ending", "eom"})
+_CLOSING = frozenset({"close", "closing", "settle", "settlement", "end", "ending", "eom"})
 _CLOSING |= {"kapanis", "sonu", "schluss", "schlusskurs", "ultimo", "cloture", "cierre"}
+_OPENING = frozenset({"start", "begin", "open", "opening"})
 _DATE_COLUMN = Option("date_column")
 
 
@@ -59,18 +60,33 @@ def date_column_for(
     # Another table's dates say nothing of these values, even if the user names them.
     found = beside(date_columns_of(table, options)) or beside(table.date_columns)
     column = on_the_calendar(table, _likeliest(found, table, options, notices), options, notices)
-    cells = pd.unique(table.body.cells[:, column.position])
-    if (
-        any(map(is_a_midnight, cells[:5]))
-        and evenings_before(cells, possible_dates(cells)["ymd"]).any()
-    ):
-        if any(words.mentions(table.name(n), _CLOSING) for n in (column.position, position)):
+    return _with_its_times(column, position, table, notices)
+
+
+def _with_its_times(
+    column: DateColumn, position: int, table: Table, notices: list[Notice]
+) -> DateColumn:
+    """A month's last evening in UTC is its close or the next one's start. Headings tell which."""
+    cells, name = pd.unique(table.body.cells[:, column.position]), table.name(column.position)
+    if not any(map(is_a_midnight, cells[:5])):
+        return column
+    dates = possible_dates(cells)["ymd"]
+    if not (late := evenings_before(cells, dates)).any():
+        return column
+    if (Dates(dates.days + 1, dates.spans).take(late).day_numbers == 1).all():
+        if words.mentions(name, _CLOSING):
             return replace(column, closing_times=True)
-        template = (
-            "The times in '{subject}' were taken for local midnights in UTC, so each begins the "
-            "next day. If they are closing times, name the column 'Closing time'."
-        )
-        notices.append(Notice("utc_midnights", template, subject=table.name(column.position)))
+        if words.mentions(table.name(position), _CLOSING) and not words.mentions(name, _OPENING):
+            template = (
+                "The times in '{subject}' may be each month's close, or the next month's first "
+                "midnight in UTC. Name that column 'Month end' or 'Month start'."
+            )
+            raise SteelcastError(Notice("close_or_midnight", template, subject=name))
+    template = (
+        "The times in '{subject}' were taken for local midnights in UTC, so each begins the next "
+        "day. If they end their month, name the column 'Month end'."
+    )
+    notices.append(Notice("utc_midnights", template, subject=name))
     return column
 
 

@@ -150,7 +150,7 @@ class NumberReader:
                     "where",
                     measure=kind,
                     first=Quoted(quoted(filled[pair[0]])),
-                    label=labels.get(pair[0], ""),
+                    label=labels.get(pair[0], "''"),
                 )
         return values[codes]
 

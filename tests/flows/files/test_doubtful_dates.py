@@ -136,10 +136,12 @@ def test_one_column_of_months_may_run_past_december(read):
     assert read(text, fiscal_start=4)["2023-01"] == 10
 
 
-@pytest.mark.parametrize("header", [("Date", "Close"), ("Closing time", "Price")])
-def test_a_close_on_a_months_last_evening_stays_in_that_month(read, header):
+def test_a_close_on_a_months_last_evening_stays_in_that_month(read):
     rows = [(f"2023-{day}T21:00:00Z", 7) for day in ("01-31", "02-28", "03-31")]
-    assert list(read(lines(header, *rows))) == ["2023-01", "2023-02", "2023-03"]
+    with pytest.raises(SteelcastError, match="'Month end' or 'Month start'"):
+        read(lines(("Date", "Close"), *rows))
+    assert min(read(lines(("Month end", "Close"), *rows))) == "2023-01"
+    assert min(read(lines(("Month start", "Close"), *rows))) == "2023-02"
 
 
 @pytest.mark.parametrize("lacking", ["1900-01-01", "1970-01-01"])
@@ -148,3 +150,9 @@ def test_a_databases_empty_date_does_not_begin_the_history(read, lacking):
     with pytest.raises(SteelcastError, match=f"line 3 .* --missing '{lacking}'"):
         read(text)
     assert read(text, missing=[lacking]) == {"2024-01": 7, "2024-02": 8}
+
+
+def test_a_close_that_follows_new_yorks_summer_time_is_nobodys_midnight(read):
+    ends = pd.date_range("2023-01-31 16:00", periods=6, freq="ME", tz="America/New_York")
+    rows = [(end.isoformat(), 7) for end in ends.tz_convert("UTC")]
+    assert list(read(lines(("Date", "Price"), *rows))) == ends.strftime("%Y-%m").tolist()

@@ -233,3 +233,10 @@ def test_a_second_header_in_another_currency_is_not_joined_to_the_first(read):
     text = "Month,Price EUR\n2024-01,800\n2024-02,810\nMonth,Price USD\n2024-03,900\n2024-04,910"
     with pytest.raises(SteelcastError, match="mixes prices"):
         read(text)
+
+
+def test_a_log_whose_tonnes_are_not_used_says_how_to_use_them(read):
+    read(log(), "price")
+    assert "--weight 'Tonnes' weights them" in read.notices
+    read(log(), "price", average=True)
+    assert "--weight" not in read.notices
