@@ -32,6 +32,9 @@ _ROUGH_PER_DOLLAR |= {"AED": 3.7, "SAR": 3.7, "PLN": 4, "BRL": 5, "DKK": 6.8, "C
 _ROUGH_PER_DOLLAR |= {"NOK": 10, "ZAR": 18, "MXN": 19, "CZK": 23, "TRY": 30, "EGP": 40, "INR": 85}
 _ROUGH_PER_DOLLAR |= {"RUB": 85, "JPY": 140, "KRW": 1300}
 _CLEARLY_APART, _NEAR_PARITY = 0.1, 0.02
+# No currency has been this many times dearer than the dollar, and none of the dear ones has moved
+# so far against another. Those above `_STEADY` to the dollar have, within the years of one log.
+_FAR, _STEADY, _FAR_IF_UNSTEADY = 4, 12, 40
 _LETTER = r"[^\W\d_]"
 _NAMED_CURRENCY = re.compile(rf"(?<!{_LETTER})(?:{CURRENCY})(?!{_LETTER})", re.IGNORECASE)
 _PRICE_UNIT = re.compile(rf"{_NAMED_CURRENCY.pattern} ?/ ?\w+", re.IGNORECASE)
@@ -80,10 +83,15 @@ def is_currency(text: str) -> bool:
 
 def unit_of_weight(text: str) -> str:
     """The usual spelling of the last unit of weight that a text names."""
+    return usual_spelling(written_unit(text))
+
+
+def written_unit(text: str) -> str:
+    """The same unit as the text has it, in small letters."""
     found = _NAMED_WEIGHT.findall(text)
     # Among other words, "to" is English and not SAP's tonne.
     units = [unit for unit in found if unit.lower() != "to" or len(text.split()) == 1]
-    return usual_spelling(units[-1]) if units else ""
+    return units[-1].lower() if units else ""
 
 
 def tonnes_in(unit: str) -> float:
@@ -100,9 +108,21 @@ def rough_rate(currency: str, into: str) -> float:
 def rate_is_inverted(rate: float, currency: str, into: str) -> bool | None:
     """Whether a price in `currency` is divided by the rate to give `into`. None if unclear."""
     expected = math.log(rough_rate(currency, into))
+    known = [code for code in (currency, into) if code in _ROUGH_PER_DOLLAR]
+    if len(known) == 1 and abs(math.log(rate)) > math.log(_FAR * _ROUGH_PER_DOLLAR[known[0]]):
+        expected = 1 if known == [currency] else -1
     if abs(expected) < _CLEARLY_APART or abs(math.log(rate)) < _NEAR_PARITY:
         return None
     return expected * math.log(rate) < 0
+
+
+def could_be_rate(rate: float, currency: str, into: str) -> bool:
+    """Whether one unit of `currency` may have bought this much of `into` in recent years."""
+    if not {currency, into} <= _ROUGH_PER_DOLLAR.keys():
+        return True
+    steady = max(_ROUGH_PER_DOLLAR[currency], _ROUGH_PER_DOLLAR[into]) < _STEADY
+    limit = _FAR if steady else _FAR_IF_UNSTEADY
+    return 1 / limit < rate / rough_rate(currency, into) < limit
 
 
 def unit_in(heading: str) -> str:

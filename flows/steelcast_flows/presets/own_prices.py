@@ -8,7 +8,8 @@ from itertools import count
 from pathlib import Path
 
 from steelcast.data.plausibility import find_slips
-from steelcast_flows.files.reader import read_curve, read_table
+from steelcast.reading import reader
+from steelcast_flows.files.reader import opened, read_curve, read_table, with_rates
 from steelcast_flows.presets.rates import rate_series
 from steelcast_flows.presets.render import Blocks, public_series, write_settings
 from steelcast_schemas.errors import SteelcastError
@@ -113,7 +114,9 @@ def path_from(folder: Path, file: Path) -> str:
 def _columns(prices: OwnPrices) -> tuple[list[str], list[str], list[str]]:
     """The targets and the drivers as the file spells them, and what reading them brought up."""
     asked = [*prices.drivers, *prices.targets]
-    file = read_table(prices.file, prices.reading, asked if prices.targets else None)
+    with opened(prices.file, prices.reading) as sheets:
+        columns = asked if prices.targets else reader.prices_in_log(sheets, prices.reading)
+        file = reader.read_table(sheets, with_rates(prices.reading), columns)
     if prices.targets or not prices.drivers:
         drivers = list(file.table.columns[: len(prices.drivers)])
     else:

@@ -18,7 +18,7 @@ from steelcast_flows.presets.own_prices import OwnPrices, attached_series, claim
 from steelcast_flows.presets.rates import rate_series
 from steelcast_flows.presets.render import Blocks, write_settings
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.notices import Notice, Option
+from steelcast_schemas.notices import Notice, Option, by_severity
 from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.units import code_of, rate_is_inverted, rough_rate
 
@@ -34,6 +34,8 @@ class _Grade:
     label: str
     name: str
     currency: str
+    months: pd.PeriodIndex
+    """The finished ones that have a price."""
     prices: "pd.Series[float]"
     """Empty if they depend on a rate that only a run will fetch."""
     tonnes: "pd.Series[float]"
@@ -76,8 +78,9 @@ class _Setup:
             "title": label,
             "unit": f"{currency}/t" if currency else "",
         }
-        tonnes = next(iter(found.quantities.values())).reindex(prices.index)
-        return _Grade(label, name, currency, prices.iloc[:0] if fetched else prices, tonnes)
+        tonnes = next(iter(found.bought.values()))["quantity"]
+        months, prices = pd.PeriodIndex(prices.index), prices.iloc[:0] if fetched else prices
+        return _Grade(label, name, currency, months, prices, tonnes)
 
     def rate_of(self, code: str) -> str | None:
         """The series between this currency and the plan's: the log's own, or else FRED's."""
@@ -100,9 +103,10 @@ class _Setup:
         column, named_in = self.log.options.rate_column, self.log.currency_column
         if not column or not named_in or self.currency != self.log.currency:
             return None
-        amounts = {"weight": None, "totals": False, "rate_column": None, "rates": {}}
+        amounts = {"weight": None, "totals": False, "rates": {}, "mix": ()}
+        as_written = {"per_tonne": False, "in_currency": None}
         where = {"where": {named_in: code}, "average": True}
-        options = self.log.options.model_copy(update=amounts | where)
+        options = self.log.options.model_copy(update=amounts | as_written | where)
         with suppress(SteelcastError):
             rates = self._read(column, options).table.iloc[:, 0].dropna()
             inverted = options.divide_by_rate
@@ -173,7 +177,7 @@ def write_log_settings(folder: Path, given: OwnPrices, by: str) -> tuple[Path, l
     used.update(name for one in used & setup.public.keys() for name in _inputs(setup.public[one]))
     public = drivers | {name: keys for name, keys in setup.public.items() if name in used}
     blocks = {"targets": targets, "own": own, "public": public, "plan": plan, "lines": lines}
-    return write_settings(folder, "own-prices", **blocks), setup.notices
+    return write_settings(folder, "own-prices", **blocks), by_severity(setup.notices)
 
 
 def _named(keys: dict[str, Any]) -> list[str]:
@@ -207,14 +211,13 @@ def _targets_and_lines(
     setup: _Setup, grades: list[_Grade], drivers: list[str]
 ) -> tuple[Blocks, Blocks]:
     needed = MIN_MONTHS_WITH_REFERENCES if drivers else MIN_MONTHS
-    last = max((grade.tonnes.index[-1] for grade in grades), default=None)
-    first = min((grade.tonnes.index[0] for grade in grades), default=None)
+    last = max((grade.months[-1] for grade in grades), default=setup.log.last_month)
     long = [
         grade
         for grade in grades
-        if len(grade.tonnes) >= needed and grade.tonnes.index[-1] >= last - _LONGEST_PAUSE
+        if len(grade.months) >= needed and grade.months[-1] >= last - _LONGEST_PAUSE
     ]
-    if not long or last is None or first is None:
+    if not long:
         words = (
             "No value of '{subject}' was bought in {needed} different months, up to recently. "
             "Export more years, or give {option} a coarser column."
@@ -225,7 +228,7 @@ def _targets_and_lines(
     targets: Blocks = {}
     lines: Blocks = {}
     for grade in grades:
-        recent = grade.tonnes[grade.tonnes.index > last - _YEAR].sum()
+        recent = max(grade.tonnes.loc[last - _YEAR + 1 : last].sum(), 0)
         line: dict[str, Any] = {"target": grade.name, "tonnes": float(f"{recent / _YEAR:.6g}")}
         if grade in long:
             rate = setup.per_dollar(grade.currency)
@@ -241,7 +244,9 @@ def _targets_and_lines(
             setup.notices.append(Notice("thin", words, severity, grade.label))
             continue
         if rate := setup.rate_of(grade.currency):
-            line["exchange_rate"] = rate
+            # Each rate is named as it is quoted, as in usd_per_eur.
+            inverted = rate.upper().endswith(f"_PER_{setup.currency}")
+            line |= {"exchange_rate": rate, "divide_by_rate": inverted}
         lines[grade.label if grade.label.casefold() != "total" else "Total (grade)"] = line
     return targets, lines
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from steelcast.outlook import Outlook
     from steelcast.request import Request
     from steelcast.subject import Subject
+    from steelcast_flows.workspace.approval import Standing
 
 __all__ = ["Workspace"]
 
@@ -35,6 +36,18 @@ class Workspace(Folder):
 
     def plan(self, **changes: object) -> "PlanResult":
         """The cost of the `[plan]`, perhaps with other keys, such as `period="next-year"`."""
-        from steelcast_flows.workspace.plan import plan_of, settings_with
+        return self.plan_standing(**changes).result
 
-        return plan_of(self, settings_with(self, changes))
+    def plan_standing(self, **changes: object) -> "Standing":
+        """That `result`, with the `tracking` of budget against actual once a plan is approved."""
+        from steelcast_flows.workspace.approval import standing_of
+        from steelcast_flows.workspace.plan import settings_with
+
+        return standing_of(self, settings_with(self, changes))
+
+    def approve_plan(self, **changes: object) -> "PlanResult":
+        """Store the plan as the budget that runs are measured by, as `plan --approve` does."""
+        from steelcast_flows.workspace.approval import approve
+        from steelcast_flows.workspace.plan import settings_with
+
+        return approve(self, settings_with(self, changes)).result

@@ -1,5 +1,6 @@
 """Approving a plan, and following it: what was spent, and what the whole will now cost."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -44,8 +45,8 @@ def approve(folder: Folder, settings: PlanSettings) -> Standing:
         if not budget:
             raise SteelcastError("The plan costs nothing. Give its lines some `tonnes`.")
         pinned = result.settings.model_copy(update={"budget": budget}).model_dump(mode="json")
-        costs = monthly_costs(result).to_dict("records")
-        rows = [{str(key): value for key, value in row.items()} for row in costs]
+        # JSON has no NaN, and PostgreSQL refuses one.
+        rows = json.loads(monthly_costs(result).to_json(orient="records", double_precision=15))
         approval = Approval(folder.today(), settings.period, pinned, rows)
         folder.create_store().approvals.append(approval)
     estimate = plan_of(folder, PlanSettings.parse(pinned))
@@ -58,8 +59,8 @@ def standing_of(
     progress: Callable[[int, int], None] | None = None,
 ) -> Standing:
     """Once a plan is approved, its months and its budget hold until those months are over."""
-    own = settings_with(folder, {})
-    asked = asked or own
+    asked = asked or settings_with(folder, {})
+    own = folder.settings.plan or asked
     if (approval := _followed(folder)) is None:
         return Standing(plan_of(folder, asked, progress=progress))
     approved = PlanSettings.parse(approval.settings)
@@ -68,7 +69,7 @@ def standing_of(
         return Standing(
             plan_of(folder, asked, progress=progress), approval, plan_of(folder, approved)
         )
-    if (asked.period, asked.budget) == (own.period, own.budget):
+    if (asked.period, asked.budget, asked.currency) == (own.period, own.budget, own.currency):
         estimate = plan_of(folder, _continued(asked, approved), progress=progress)
         return Standing(estimate, approval, estimate)
     estimate = plan_of(folder, _continued(own, approved))

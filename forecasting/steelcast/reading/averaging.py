@@ -46,8 +46,8 @@ def monthly_means(
     daily: bool,
     options: ReadOptions,
     notices: list[Notice],
-) -> tuple[pd.DataFrame, dict[str, DailyPrices], dict[str, "pd.Series[float]"]]:
-    """Each series' price by month ordinal, its price by day if `daily`, and a log's quantities."""
+) -> tuple[pd.DataFrame, dict[str, DailyPrices], dict[str, pd.DataFrame]]:
+    """Each series' price by month ordinal, its price by day if `daily`, and a log's sums."""
     names, months = [series.name for series in chosen], dates.months.astype(np.int64)
     declared = bool(options.weight or options.average or options.mix)
     averaged = declared or daily
@@ -84,7 +84,9 @@ def monthly_means(
         if is_log and name != quantity:
             lines = per_unit(lines, labels.kinds, options, notices)
         paid = bool(options.weight) or (is_log and not lines.has_a_sign)
-        if not options.weight:
+        if options.weight:
+            bought_in[name] = lines.monthly_sums()
+        else:
             returned = (lines.quantities < 0) & paid
             lines = replace(lines, quantities=np.where(returned, -1.0, 1.0))
         if paid:
@@ -95,8 +97,6 @@ def monthly_means(
         if averaged and not lines.has_a_sign:
             notices += _slips(lines, labels.mixed[lines.rows], is_log)
         means[name] = lines.monthly_prices()
-        if options.weight:
-            bought_in[name] = lines.monthly_quantities()
         if daily:
             days[name] = lines.take(dates.spans[lines.rows] == A_DAY).daily_prices(is_log)
     notices += labels.notices()

@@ -47,7 +47,7 @@ def converted(
             priced = kept & ~np.array(list(map(is_missing, log.body.cells[:, price])))
             factors *= exchange_factors(log, days, price, priced, options)[kept]
         if options.per_tonne:
-            priced_in, bought_in = tonnes_per_unit(table, price, quantity)
+            priced_in, bought_in = tonnes_per_unit(log, kept, price, quantity)
             factors /= 1 if options.totals else priced_in
             if quantity is not None:
                 cells[:, quantity] = _times(table, quantity, bought_in, options, notices)

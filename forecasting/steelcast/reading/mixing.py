@@ -15,9 +15,10 @@ from steelcast.reading.purchases import Purchases
 from steelcast.reading.sheet import Cells, quoted, text_of
 from steelcast.reading.table import Table
 from steelcast_schemas.errors import SteelcastError
+from steelcast_schemas.names import fold
 from steelcast_schemas.notices import Notice, Option, Quoted
 from steelcast_schemas.reading import ReadOptions
-from steelcast_schemas.units import currency_sign, usual_spelling
+from steelcast_schemas.units import currency_sign, is_currency, usual_spelling
 
 # The lasting gap in price that shows unlike goods. Two suppliers of one grade do differ.
 _UNLIKE: dict[Role, float] = {
@@ -101,6 +102,10 @@ class Labels:
         if not self.varying:
             return
         roles = {position: role_of(self.table, position) for position in self.varying}
+        if options.rate_column and fold(options.rate_column) == fold(lines.name):
+            # An exchange rate is the same whatever was bought, and in whichever unit.
+            cells = self.table.body.cells[lines.rows[0]]
+            roles = {n: role for n, role in roles.items() if is_currency(text_of(cells[n]))}
         for position in (n for n in roles if roles[n] in ("measure", "heading")):
             measures = self.varying[position][lines.rows]
             if roles[position] == "heading":

@@ -38,8 +38,8 @@ class MonthlyFile:
     """For rows dated within months, the month of the last one, whichever rows were chosen."""
     days: Mapping[str, DailyPrices] = field(default_factory=dict)
     """The columns that are dated within months, by day, with the month that is not over."""
-    quantities: Mapping[str, "pd.Series[float]"] = field(default_factory=dict)
-    """With a weight, what was bought in each month."""
+    bought: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """With a weight, each month's `quantity` and `cost`, less returns and credit notes."""
 
 
 def monthly_table(
@@ -68,7 +68,7 @@ def monthly_table(
         frozenset(name for part in parts for name in part.quarterly),
         max((part.log_ends for part in parts if part.log_ends is not None), default=None),
         {name: one for part in parts for name, one in part.days.items() if len(one.days)},
-        {name: one for part in parts for name, one in part.quantities.items()},
+        {name: one for part in parts for name, one in part.bought.items()},
     )
 
 
@@ -103,8 +103,10 @@ def _by_month(
     whole_log = all_dates.days[all_dates.days <= np.datetime64(today)]
     if not options.last_month_complete:
         frame = _without_current_month(frame, today, notices)
-        if daily and (not options.where or averaging.stops_early(whole_log)):
+        if daily and not options.where:
             frame = _without_short_months(frame, dates, values, notices)
+        elif daily and averaging.stops_early(whole_log):
+            frame = _without_last_month(frame, whole_log.max(), today, notices)
     require_values(names, frame.to_numpy(), "in a finished month (see {option})", option=_COMPLETE)
     log_ends = pd.Period(str(whole_log.max()), "M") if daily else None
     # A month's mean rate is known only once it is over, and so are the prices converted at it.
@@ -200,9 +202,21 @@ def _without_short_months(
         if row.any() and averaging.stops_early(days):
             means[row, position] = np.nan
             last_days.add(days.max())
-    template = "Left out {month}, which is unfinished: its prices stop on {day} (see {option})."
-    notices += [
-        Notice("unfinished", template, month=day.astype("datetime64[M]"), day=day, option=_COMPLETE)
-        for day in sorted(last_days)[-3:]
-    ]
+    notices += map(_stopped_on, sorted(last_days)[-3:])
     return pd.DataFrame(means, frame.index, frame.columns)
+
+
+def _without_last_month(
+    frame: pd.DataFrame, day: np.datetime64, today: date, notices: list[Notice]
+) -> pd.DataFrame:
+    """An export that stops within a month does so for every grade, however seldom it is bought."""
+    month = day.astype("datetime64[M]")
+    if month < (np.datetime64(today) + 1).astype("datetime64[M]"):
+        notices.append(_stopped_on(day))
+    return frame.loc[: month.astype(int) - 1]
+
+
+def _stopped_on(day: np.datetime64) -> Notice:
+    template = "Left out {month}, which is unfinished: its prices stop on {day} (see {option})."
+    month = day.astype("datetime64[M]")
+    return Notice("unfinished", template, month=month, day=day, option=_COMPLETE)

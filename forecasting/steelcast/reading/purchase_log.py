@@ -7,7 +7,12 @@ import numpy as np
 import pandas as pd
 
 from steelcast.reading import words
-from steelcast.reading.currencies import currencies_of, home_currency, logged_rates
+from steelcast.reading.currencies import (
+    currencies_of,
+    currency_columns,
+    home_currency,
+    logged_rates,
+)
 from steelcast.reading.date_choice import date_column_for
 from steelcast.reading.headers import find_column, matches
 from steelcast.reading.labels import label_key
@@ -21,6 +26,8 @@ from steelcast_schemas.notices import Notice, Option
 from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.units import code_of
 
+_DOCUMENTS = frozenset({"invoice", "document", "doc", "order", "po", "fatura", "belge", "beleg"})
+
 
 @dataclass(frozen=True)
 class PurchaseLog:
@@ -33,6 +40,7 @@ class PurchaseLog:
     currency: str
     """The one in which the books are kept, or else the commonest. Empty if none is named."""
     currency_column: str | None
+    """Given only if the log's rates are known to be against its `currency`."""
     last_month: pd.Period
 
 
@@ -41,13 +49,15 @@ def describe_log(table: Table, by: str, price: str | None, options: ReadOptions)
     names = [one.name for one in numeric_series(table, options)]
     names = [name for name in names if name not in map(table.name, matches(by, table.headings))]
     rates = [name for name in names if _is_a_rate(name)]
+    # Beside an exchange rate, a plain "Rate" is the price of one unit.
+    rates = [name for name in rates if len(rates) == 1 or name.casefold() != "rate"]
     measures = set(map(table.name, measure_columns(table)))
     amounts = [name for name in names if name not in {*rates, *measures}]
     (column,) = named_series(table, [price or _price_column(amounts)], options, [])
     found: dict[str, object] = {}
     if len(rates) == 1 and not options.rate_column:
         found["rate_column"] = rates[0]
-    if options.totals is None and not price and not _is_a_unit_price(column.name):
+    if options.totals is None and _is_a_total(column.name):
         found["totals"] = True
     options = options.model_copy(update=found)
 
@@ -58,20 +68,53 @@ def describe_log(table: Table, by: str, price: str | None, options: ReadOptions)
     currencies = currencies_of(table, column.position)
     commonest = [code for code, _ in Counter(currencies).most_common() if code]
     home = home_currency(currencies, logged_rates(table, options)) if options.rate_column else ""
-    named = (n for n in measure_columns(table) if code_of(text_of(table.body.cells[0, n])))
+    if not home and options.totals and str(found.get("rate_column")).casefold() == "rate":
+        # In some ledgers the "Rate" is the price of one unit.
+        options = options.model_copy(update={"rate_column": None})
+    if not commonest and words.mentions(column.name, words.BOOKS) and options.rate_column:
+        invoiced = currencies_of(table, find_column(options.rate_column, table.headings))
+        commonest = [home_currency(invoiced, logged_rates(table, options))]
     return PurchaseLog(
         column.name,
         options,
         _grades(table, by, currencies.tolist()),
         home or next(iter(commonest), ""),
-        next(map(table.name, named), None),
+        next(map(table.name, currency_columns(table, column.position)), None) if home else None,
         pd.Period(str(np.max(days)), "M"),
     )
+
+
+def price_columns(table: Table, options: ReadOptions) -> list[str] | None:
+    """A log's columns of numbers, without its paperwork. None if the table is no log."""
+    names = [one.name for one in numeric_series(table, options)]
+    if not options.weight and not any(map(_is_a_number_of_a_document, names)):
+        return None
+    measures = set(map(table.name, measure_columns(table)))
+    names = [name for name in names if name not in measures and not _is_paperwork(name)]
+    return [name for name in names if not _is_a_total(name)] or names or None
+
+
+def _is_a_number_of_a_document(name: str) -> bool:
+    known = words.PAPERWORK | words.CODES | {"purchase", "purchasing", "item", "line"}
+    return words.says_only(name, known) and not words.says_only(name, words.PAPERWORK - _DOCUMENTS)
+
+
+def _is_paperwork(name: str) -> bool:
+    if words.mentions(name, words.PRICES):
+        return False
+    labels = words.says_only(name, words.GOODS | words.CODES)
+    amounts = words.mentions(name, words.CHARGES | words.QUANTITIES)
+    return _is_a_number_of_a_document(name) or _is_a_rate(name) or labels or amounts
 
 
 def _is_a_rate(name: str) -> bool:
     pair = all(map(code_of, name.split("/"))) and "/" in name
     return pair or (words.mentions(name, words.RATES) and not words.mentions(name, words.CHARGES))
+
+
+def _is_a_total(name: str) -> bool:
+    named = words.mentions(name, words.TOTALS | words.VALUES) and not _is_a_unit_price(name)
+    return named and "/" not in name and not words.mentions(name, words.PER)
 
 
 def _is_a_unit_price(name: str) -> bool:

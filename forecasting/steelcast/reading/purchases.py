@@ -64,9 +64,12 @@ class Purchases:
         fields = ("rows", "days", "prices", "quantities")
         return replace(self, **{name: getattr(self, name)[kept] for name in fields})
 
-    def monthly_quantities(self) -> "pd.Series[float]":
-        months = pd.PeriodIndex.from_ordinals(self.months, freq="M")
-        return pd.Series(self.quantities).groupby(months).sum()
+    def monthly_sums(self) -> pd.DataFrame:
+        """Each month's `quantity` and `cost`, less its returns and credit notes."""
+        signs = np.where(self.quantities < 0, -1, np.sign(self.prices))
+        quantities = signs * np.abs(self.quantities)
+        rows = pd.DataFrame({"quantity": quantities, "cost": quantities * np.abs(self.prices)})
+        return rows.groupby(pd.PeriodIndex.from_ordinals(self.months, freq="M")).sum()
 
     def monthly_prices(self) -> "pd.Series[float]":
         """Each month's cost divided by its quantity, by month ordinal."""

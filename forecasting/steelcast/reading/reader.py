@@ -17,7 +17,7 @@ from steelcast.reading.forecast_table import forecast_columns, forecast_table
 from steelcast.reading.layout import find_table
 from steelcast.reading.monthly import MonthlyFile, monthly_table
 from steelcast.reading.plain import plain_table
-from steelcast.reading.purchase_log import PurchaseLog, describe_log
+from steelcast.reading.purchase_log import PurchaseLog, describe_log, price_columns
 from steelcast.reading.rows import rows_notice
 from steelcast.reading.series import (
     Series,
@@ -95,6 +95,12 @@ def read_log(
     """Describe a purchase log whose column `by` names the goods."""
     with _opened(sheets, options, [price] if price else None, dated=True) as (table, _):
         return describe_log(table, by, price, options)
+
+
+def prices_in_log(sheets: Sequence[Sheet], options: ReadOptions) -> list[str] | None:
+    """The columns of a purchase log that could be prices. None for any other table."""
+    with _opened(sheets, options, None, dated=True) as (table, _):
+        return price_columns(table, options)
 
 
 def holds_forecasts(sheets: Sequence[Sheet], options: ReadOptions | None = None) -> bool:

@@ -54,7 +54,7 @@ QUANTITIES = _set(
 PRICES = _set("price cost fiyat fiyati preis nettopreis einzelpreis prix precio prezzo")
 TOTALS = _set(
     "amount total spend tutar tutari toplam betrag nettobetrag gesamtpreis nettowert montant "
-    "importe importo"
+    "importe importo ext extended"
 )
 CREDITS = _set(
     "creditnote creditmemo return returns reversal rebate iade iadesi gutschrift storno retoure"
@@ -62,6 +62,8 @@ CREDITS = _set(
 VALUES = _set("value wert deger valeur valor valore")
 RATES = _set("rate fx exchange kur kuru kurs wechselkurs umrechnungskurs taux cambio")
 CHARGES = _set("vat tax kdv mwst ust tva iva discount iskonto rabatt freight navlun fracht duty")
+BOOKS = _set("lc local company base home functional reporting hw hauswahrung yerel")
+"""In the heading of an amount, or a currency, that is the company's own and not the invoice's."""
 PER = _set("per unit birim pro je")
 
 

@@ -15,7 +15,7 @@ def read(tmp_path, monkeypatch):
         (tmp_path / "log.csv").write_text("\n".join([header, *rows]), "utf-8")
         given = ReadOptions.parse({"weight": "Qty", "last_month_complete": True, **options})
         found = read_series(tmp_path / "log.csv", given, column)
-        (tonnes,) = found.quantities.values()
+        tonnes = found.bought[found.table.columns[0]]["quantity"]
         return pytest.approx((found.table.iloc[0, 0], tonnes.iloc[0]), rel=1e-9)
 
     return months
@@ -108,3 +108,47 @@ def test_what_is_not_converted_is_still_refused(read, rows, options, message):
     dated = [f"2024-01-{20 + day},{row}" for day, row in enumerate(rows)]
     with pytest.raises(SteelcastError, match=message):
         read("Date,Qty,UoM,Price,Currency", *dated, **options)
+
+
+def test_rates_against_a_currency_in_which_nothing_was_bought_are_crossed(read):
+    rows = "2024-01-10,10,1000,USD,40", "2024-01-11,30,1000,EUR,44"
+    assert read(HEADER, *rows, in_currency="USD", **OWN) == (1075, 40)
+
+
+def test_a_column_that_cannot_hold_exchange_rates_is_refused(read):
+    rows = "2024-01-10,10,900,USD,1", "2024-01-11,30,1200,CAD,1200"
+    with pytest.raises(SteelcastError, match="which cannot be"):
+        read(HEADER, *rows, in_currency="USD", **OWN)
+
+
+def test_a_bare_dollar_sign_yields_to_the_column_of_currencies(read):
+    rows = "2024-01-10,10,$1000,USD,", "2024-01-11,30,$1400,CAD,0.75"
+    assert read(HEADER, *rows, in_currency="USD", **OWN) == (1037.5, 40)
+
+
+@pytest.mark.parametrize("column", ["Price", "Price in LC"])
+def test_the_books_currency_is_told_from_the_invoices(read, column):
+    header = "Date,Qty,Local Currency,Price,Price in LC,Currency,Rate"
+    rows = "2024-01-10,10,EUR,1000,1000,EUR,1", "2024-01-11,30,EUR,1000,800,USD,1.25"
+    assert read(header, *rows, column=column, in_currency="EUR", **OWN) == (850, 40)
+
+
+def test_prices_that_are_converted_already_are_not_converted_again(read):
+    rows = [
+        f"2024-0{month}-{row}"
+        for month in range(1, 9)
+        for row in ("10,10,30000,TL,1", "20,30,30500,USD,32")
+    ]
+    with pytest.raises(SteelcastError, match="in one currency already"):
+        read(HEADER, *rows, in_currency="TRY", **OWN)
+
+
+def test_a_ton_beside_pounds_is_the_short_one(read):
+    rows = "2024-01-10,10,900,TON", "2024-01-11,200,45,CWT"
+    found = read("Date,Qty,Price,UOM", *rows, per_tonne=True)
+    assert found == (900 / 0.90718474, 20 * 0.90718474)
+
+
+def test_saps_piece_is_no_short_ton(read):
+    with pytest.raises(SteelcastError, match="'ST' in line 3 is not a weight"):
+        read("Date,Qty,Price,Unit", "2024-01-10,10,900,TO", "2024-01-11,20,45,ST", per_tonne=True)

@@ -1,20 +1,21 @@
 """From a simulated purchase log to an approved plan that is followed."""
 
+import json
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from steelcast.data.simulated_log import simulated_log
 from steelcast_flows.pipeline.run import Run
 from steelcast_flows.pipeline.steps import run_steps
-from steelcast_flows.presets.own_prices import OwnPrices
+from steelcast_flows.presets.own_prices import OwnPrices, write_own_prices
 from steelcast_flows.presets.purchase_log import write_log_settings
 from steelcast_flows.sources.fetch import fetch_all
 from steelcast_flows.tracking.plan import EXPERIMENT
 from steelcast_flows.workspace import Workspace
-from steelcast_flows.workspace.approval import approve
-from steelcast_flows.workspace.plan import settings_with
+from steelcast_flows.workspace.purchases import purchases
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.reading import ReadOptions
 from tests.support.channels import webhook
@@ -92,6 +93,73 @@ def test_a_thin_grade_follows_its_neighbour_or_is_named(tmp_path):
     assert {one.subject for one in notices if one.kind == "thin"} == {"S355", "Old"}
 
 
+def in_mixed_units(log):
+    kilos = np.where(np.arange(len(log)) % 2, 1000, 1)
+    units = np.where(kilos > 1, "KG", "TON")
+    return log.assign(tonnes=log["tonnes"] * kilos, price=log["price"] / kilos, unit=units)
+
+
+def test_the_logs_rates_become_a_series_whatever_its_units(tmp_path):
+    in_mixed_units(LOG).rename(columns={"tonnes": "qty"}).to_csv(tmp_path / "log.csv", index=False)
+    given = OwnPrices(tmp_path / "log.csv", ReadOptions(weight="qty"), (), public_drivers=False)
+    write_log_settings(tmp_path, given, "grade")
+    settings = Workspace.open(tmp_path).settings
+    assert settings.plan.lines[GALVANISED].exchange_rate == "USD_per_EUR"
+    rates = LOG[LOG["currency"] == "EUR"].groupby(LOG["date"].dt.to_period("M"))["rate"].mean()
+    assert fetched(tmp_path, settings, "USD_per_EUR").tolist() == pytest.approx(rates.tolist())
+
+
+def test_a_published_rate_is_used_the_way_it_is_quoted(tmp_path):
+    log = LOG[LOG["grade"] != COLD].drop(columns="rate")
+    line = set_up(tmp_path, log, public=True, currency="EUR")[0].plan.lines[HOT]
+    assert (line.exchange_rate, line.divide_by_rate) == ("usd_per_eur", True)
+
+
+def test_a_named_column_of_totals_is_divided(tmp_path):
+    settings, _ = set_up(tmp_path, LOG.assign(amount=LOG["tonnes"] * LOG["price"]), "amount")
+    assert fetched(tmp_path, settings, COLD).tolist() == pytest.approx(dollars_paid(LOG, COLD))
+
+
+def test_a_rate_that_is_the_price_of_a_unit_converts_nothing(tmp_path):
+    log = LOG.assign(amount=LOG["tonnes"] * LOG["price"], rate=LOG["price"]).drop(columns="price")
+    with pytest.raises(SteelcastError, match="There is no rate from EUR to USD"):
+        set_up(tmp_path, log, currency="USD")
+
+
+@pytest.mark.parametrize("weight", ["tonnes", None])
+def test_all_targets_of_a_log_are_its_prices(tmp_path, weight):
+    LOG.assign(amount=LOG["tonnes"] * LOG["price"], vat=20).to_csv(tmp_path / "l.csv", index=False)
+    reading = ReadOptions(weight=weight, where={"grade": GALVANISED})
+    write_own_prices(tmp_path, OwnPrices(tmp_path / "l.csv", reading, (), public_drivers=False))
+    assert list(Workspace.open(tmp_path).settings.targets) == ["price"]
+
+
+def bought_in(folder, first, last):
+    workspace, months = Workspace.open(folder), pd.period_range(first, last, freq="M")
+    return purchases(workspace, workspace.settings.plan, months, months[-1])[0]
+
+
+def test_the_spend_is_at_each_invoices_rate_and_net_of_credit_notes(tmp_path):
+    log = LOG.copy()
+    euros = log["currency"] == "EUR"
+    log.loc[euros, "rate"] *= 1 + log["date"].dt.day / 1000
+    credit = log[log["grade"] == GALVANISED].iloc[[-9]].assign(tonnes=-7.0, date=log["date"].max())
+    log = pd.concat([log, credit])
+    set_up(tmp_path, log)
+    found = bought_in(tmp_path, "2024-08", "2024-08")[GALVANISED]
+    rows = log[(log["grade"] == GALVANISED) & (log["date"] >= "2024-08-01")]
+    assert found["tonnes"].sum() == pytest.approx(rows["tonnes"].sum())
+    spent = rows[["tonnes", "price", "rate"]].prod(axis="columns").sum()
+    assert found.prod(axis="columns").sum() == pytest.approx(spent)
+
+
+def test_a_log_that_stops_within_a_month_does_so_for_a_grade_that_is_seldom_bought(tmp_path):
+    seldom = (LOG["grade"] == HOT) & (LOG["date"].dt.day > 4)
+    settings, _ = set_up(tmp_path, LOG[~seldom & (LOG["date"] < "2024-08-10")])
+    assert str(fetched(tmp_path, settings, HOT).dropna().index[-1]) == "2024-07"
+    assert list(map(str, bought_in(tmp_path, "2024-07", "2024-08")[HOT].index)) == ["2024-07"]
+
+
 @pytest.mark.slow
 def test_an_approved_plan_is_followed_and_an_overrun_alerts(tmp_path, monkeypatch):
     log = LOG[LOG["grade"] != COLD]
@@ -106,8 +174,9 @@ def test_an_approved_plan_is_followed_and_an_overrun_alerts(tmp_path, monkeypatc
 
     run("2024-08-01")
     workspace = Workspace.open(tmp_path)
-    approved = approve(workspace, settings_with(workspace, {})).result
+    approved = workspace.approve_plan()
     stored = workspace.store.approvals.all()
+    json.dumps(stored[0].costs, allow_nan=False)  # As PostgreSQL needs it.
 
     august = log["date"] >= "2024-08-01"
     log = log.assign(tonnes=log["tonnes"].where(~august, 6 * log["tonnes"]))
@@ -118,6 +187,7 @@ def test_an_approved_plan_is_followed_and_an_overrun_alerts(tmp_path, monkeypatc
         run("2024-09-02")
 
     assert plan.result.months.equals(approved.months)
+    assert workspace.plan().total == plan.result.total
     total = plan.tracking.variances.loc["total"]
     spent = log.loc[august, ["tonnes", "price", "rate"]].prod(axis="columns").sum()
     assert total["spent"] == pytest.approx(spent)

@@ -7,7 +7,8 @@ from steelcast.decisions.plan.variance import PARTS, variances
 
 def costs(*rows):
     table = pd.DataFrame(rows, columns=["line", "period", "tonnes", "price", "rate"])
-    return table.assign(cost=table[["tonnes", "price", "rate"]].prod(axis=1), status="actual")
+    cost = table[["tonnes", "price", "rate"]].prod(axis=1)
+    return table.assign(cost=cost, status="actual", per_dollar=np.nan)
 
 
 def test_each_part_has_its_closed_form():
@@ -38,3 +39,12 @@ def test_the_parts_add_up_whatever_was_bought_added_or_dropped(seed):
         now["cost"].sum() - approved["cost"].sum()
     )
     assert (found.loc[["a", "c"], ["price", "exchange_rate"]] == 0).all(axis=None)
+
+
+def test_fixing_a_price_that_followed_the_dollar_is_no_change_of_rate():
+    approved = costs(("a", "2027-01", 100, 32_000, 1)).assign(per_dollar=40.0)
+    fixed = costs(("a", "2027-01", 100, 33_000, 1))
+    month = pd.Period("2027-01")
+    assert variances(approved, fixed, month).loc["a", PARTS].tolist() == [100_000, 0, 0]
+    floating = variances(approved, fixed.assign(per_dollar=41.25), month)
+    assert floating.loc["a", PARTS].tolist() == pytest.approx([0, 0, 100_000], abs=1e-6)

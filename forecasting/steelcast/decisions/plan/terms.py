@@ -15,10 +15,9 @@ from steelcast_schemas.model import MAX_HORIZON
 from steelcast_schemas.names import suggest
 from steelcast_schemas.notices import Notice
 from steelcast_schemas.plan import ByMonth, Contract, LineSettings, PlanSettings
-from steelcast_schemas.units import currency_code, currency_sign
+from steelcast_schemas.units import currency_code, currency_sign, rate_is_inverted
 
-# One unit of any of these buys over `_FAR_FROM_PAR` of most currencies, and of none of the others.
-_DEAR = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD")
+# A rate of the user's own is taken as the manual says, unless it is this far from 1.
 _FAR_FROM_PAR = 2.5
 
 
@@ -197,12 +196,12 @@ def _quoted_inversely(
         sides = [currency_code(side) for side in re.split(r"\bper\b", markets[rate].unit)]
         if sides in ([line.currency, currency], [currency, line.currency]):
             return sides[0] != currency
-        level = float(markets[rate].prices.iloc[-1])
+        level = float(markets[rate].prices.median())
     else:
         level = float(each_month(rate or 1.0, months, "", "").median())
-    if not line.currency or (line.currency in _DEAR) == (currency in _DEAR):
-        return False
-    return level > _FAR_FROM_PAR if currency in _DEAR else level < 1 / _FAR_FROM_PAR
+        if 1 / _FAR_FROM_PAR <= level <= _FAR_FROM_PAR:
+            return False
+    return bool(line.currency and rate_is_inverted(level, line.currency, currency))
 
 
 def _refuse(kind: str, words: str, subject: str, **values: object) -> NoReturn:

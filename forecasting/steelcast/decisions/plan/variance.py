@@ -17,19 +17,20 @@ PARTS = ["price", "volume", "exchange_rate"]
 
 
 def monthly_costs(result: PlanResult) -> pd.DataFrame:
-    """`line, period, tonnes, cost, rate, status` for each line and month.
+    """`line, period, tonnes, cost, rate, status, per_dollar` for each line and month.
 
-    A local price that follows a dollar price counts as that price times its rate.
+    `per_dollar` is the rate within a local price that follows a dollar price, and otherwise NaN.
     """
     table = result.table
     rows = table[(table["line"] != TOTAL) & (table["period"] != WHOLE)]
     rows = rows[["line", "period", "tonnes", "cost", "rate", "status"]].reset_index(drop=True)
+    rows["per_dollar"] = np.nan
     for name, line in result.settings.lines.items():
         rate = result.markets[line.target].rate
         if rate is not None and line.contract.fixed is None:
             ahead = rate.table[rate.table["origin"] == rate.origin].set_index("month")["forecast"]
             per_dollar = rate.prices.combine_first(ahead).reindex(result.months, method="nearest")
-            rows.loc[rows["line"] == name, "rate"] *= per_dollar.to_numpy()
+            rows.loc[rows["line"] == name, "per_dollar"] = per_dollar.to_numpy()
     return rows
 
 
@@ -46,7 +47,9 @@ def variances(approved: pd.DataFrame, now: pd.DataFrame, last: pd.Period) -> pd.
     )
     planned = t0 > 0
     at_approved_prices = (t1 * c0 / t0).where(planned, c1)
-    at_approved_rate = (c1 * both["rate_planned"] / both["rate"]).where(planned & (t1 > 0), c1)
+    # A price that was fixed since, or no longer is, follows the dollar in only one of the tables.
+    moves = [both[f"{name}_planned"].astype(float) / both[name] for name in ("rate", "per_dollar")]
+    at_approved_rate = (c1 * moves[0].fillna(1) * moves[1].fillna(1)).where(planned, c1)
     parts = pd.DataFrame(
         {
             "planned_tonnes": t0,

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from scipy.stats import norm
@@ -68,6 +70,14 @@ def test_a_fixed_price_in_another_currency_has_only_the_rates_risk():
 def test_rates_and_units_convert_the_right_way_round(unit, currency, line, cost):
     result = costed({"a": {**line, **FIXED}}, walk(unit=unit), currency=currency)
     assert result.total["cost"] == pytest.approx(cost)
+
+
+@pytest.mark.parametrize(("level", "rate"), [(1.25, 0.8), (0.8, 0.8)])
+def test_a_series_of_rates_is_turned_over_by_its_size(level, rate):
+    fx = replace(RATE, prices=0 * RATE.prices + level, unit="")
+    line = {"a": {"exchange_rate": "fx", **FIXED}}
+    result = costed(line, DOLLARS, fx, currency="EUR", period="2026Q1")
+    assert result.total["cost"] == pytest.approx(2700 * rate)
 
 
 def test_an_index_is_scaled_to_the_lines_price_and_pinned_settings_keep_it():
