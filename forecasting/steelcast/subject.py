@@ -12,6 +12,7 @@ import pandas as pd
 from steelcast.data.exchange import NO_RATE_FOR_PATH, ExchangeRate
 from steelcast.data.history import History
 from steelcast.data.monthly_table import parse_month, read_monthly
+from steelcast.data.quotes import Quotes
 from steelcast.data.standing import with_days, with_driver_days
 from steelcast.decisions.money import Money
 from steelcast.decisions.others import Others
@@ -109,7 +110,10 @@ class Subject:
             }
             history = History.from_table(found.table, price, others, late)
             if rate:
-                history = replace(history, exchange=ExchangeRate(others[-1], request.rate_path))
+                daily = found.days.get(others[-1])
+                quotes = Quotes.from_file(daily) if daily else None
+                exchange = ExchangeRate(others[-1], request.rate_path, quotes)
+                history = replace(history, exchange=exchange)
             history = replace(history, notices=(*found.notices, *history.notices))
             history = with_driver_days(history, found.days)
             history = with_days(history, found.days.get(price), request.curve, request.day)

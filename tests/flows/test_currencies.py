@@ -1,15 +1,19 @@
 """A price in a local currency, from the command line and in a workspace."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from steelcast.api import fit
 from steelcast.request import Request
 from steelcast_flows import Workspace
 from steelcast_flows.cli.app import app
 from steelcast_flows.store.recipe import Recipe
+from steelcast_flows.workspace.verification import verify_ledger
 from steelcast_schemas.errors import SteelcastError
 from tests.support.currencies import in_lira
+from tests.support.daily_desk import QUOTES, DailyDesk
 from tests.support.desk import MARKET, Desk
 
 TABLE = in_lira(40)
@@ -123,3 +127,21 @@ def test_init_takes_the_files_own_rate_and_says_when_it_has_none(lira, tmp_path)
     steelcast("init", tmp_path / "own", *start, "--exchange-rate", "FX")
     targets = Workspace.open(tmp_path / "own").settings.targets
     assert "fx" not in targets and targets["lira"].exchange_rate == "fx"
+
+
+def test_a_workspace_starts_from_the_days_rate_and_sees_no_later_one(tmp_path):
+    def desk_with(devalued_on):
+        desk = DailyDesk(tmp_path / devalued_on, '[series.fx]\nsource = "file"\npath = "fx.csv"\n')
+        desk.edit("[targets.steel]", '[targets.steel]\nexchange_rate = "fx"')
+        fx = pd.Series(np.where(QUOTES.index < devalued_on, 30.0, 39.0), QUOTES.index, name="fx")
+        fx.to_csv(desk.root / "fx.csv")
+        desk.quote("2024-07-31", QUOTES.mul(fx, axis="index"))
+        return desk
+
+    later = desk_with("2024-07-15")
+    later.ingest("2024-07-12")
+    assert fit(later.workspace).rate_path.iloc[0] == pytest.approx(30)
+    sooner = desk_with("2024-07-10")
+    sooner.run("2024-07-12", accept=["steel"])
+    assert fit(sooner.workspace).rate_path.iloc[0] == pytest.approx(39)
+    assert [one.outcome for one in verify_ledger(sooner.workspace)] == ["matches"]

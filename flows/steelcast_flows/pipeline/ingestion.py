@@ -113,6 +113,8 @@ def _take(run: Run, name: str, result: Outcome) -> None:
     if any(target.series == name for target in run.settings.targets.values()):
         delay = delay_of(block, result)
         days, notices, problems = review_quotes(run, name, result, delay)
+    elif any(target.exchange_rate == name for target in run.settings.targets.values()):
+        days = review_quotes(run, name, result, delay_of(block, result)).rows
     _tell(run, name, [block.naming(name, notice) for notice in notices])
     stored = run.archived(name)
     fetched = result.observations(name, delay, run.workspace.today())

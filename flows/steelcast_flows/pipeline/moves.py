@@ -55,6 +55,8 @@ def _steps(issued: Baseline, now: ArchiveInputs) -> Iterator[tuple[str, ArchiveI
     if not issued.same_method:
         yield "method", then
     step = replace(then, observations=then.visible(), as_of=now.as_of, quotes=now.quotes)
+    if then.exchange and now.exchange and then.exchange.name == now.exchange.name:
+        step = replace(step, exchange=replace(then.exchange, quotes=now.exchange.quotes))
     newer = now.newer_than(then) or ["quotes"]  # Quotes that came and went leave the days passed.
     if "quotes" in newer:
         # The old curve must not drop out for its age, or its whole part would count as a move.

@@ -10,7 +10,14 @@ from pydantic import Field
 from steelcast.data.derived import add_derived
 from steelcast.data.exchange import ExchangeRate
 from steelcast.data.vintages import assumed_observations, day_number, standing
-from steelcast_flows.store.days import NO_DAYS, DayRows, Days, assumed_days, standing_days
+from steelcast_flows.store.days import (
+    NO_DAYS,
+    DayRows,
+    Days,
+    as_quotes,
+    assumed_days,
+    standing_days,
+)
 from steelcast_flows.store.inputs import ArchiveInputs
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.knowledge import Knowledge, parse_assumptions
@@ -78,7 +85,7 @@ class Recipe(Section):
     @property
     def by_day(self) -> tuple[str, ...]:
         """The series whose prices by day are used, if the archive has any."""
-        return (self.series, *filter(None, [self.curve]))
+        return (self.series, *filter(None, [self.curve, self.exchange_rate]))
 
     def matches(self, recorded: Mapping[str, Any]) -> bool:
         """Whether a recipe in the ledger means the same, whatever keys have been added since."""
@@ -110,12 +117,15 @@ class Recipe(Section):
                 until = min(as_of, origin.end_time.date() + timedelta(as_of.day))
             prices = prices[prices["period"] <= origin]
         path = {pd.Period(month, "M"): rate for month, rate in self.rate_path.items()}
-        exchange = ExchangeRate(self.exchange_rate, path) if self.exchange_rate else None
         beside = (*self.drivers, *filter(None, [self.exchange_rate]))
         rows = pd.concat([prices, rows[rows["series"].isin(beside)]], ignore_index=True)
-        quotes, curve = (
-            self._days(days or {}, name, as_of, until) for name in (self.series, self.curve)
+        quotes, curve, rates = (
+            self._days(days or {}, name, as_of, until)
+            for name in (self.series, self.curve, self.exchange_rate)
         )
+        exchange = None
+        if self.exchange_rate:
+            exchange = ExchangeRate(self.exchange_rate, path, as_quotes(rates))
         return ArchiveInputs(
             rows,
             self.target,

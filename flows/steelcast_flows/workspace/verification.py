@@ -72,7 +72,7 @@ def _verify(workspace: Folder, entry: Entry, cache: dict[str, bytes]) -> Verdict
     """Checksums tell damage from a change of code, because they do not depend on it."""
     issued = workspace.store.ledger.forecast(entry)
     archived = workspace.store.archive.read(entry.recipe["archived"], entry.archive_state)
-    by_day = [entry.recipe["series"], entry.recipe.get("curve", "")]
+    by_day = [entry.recipe.get(key, "") for key in ("series", "curve", "exchange_rate")]
     days = workspace.store.archive.days(by_day, entry.archive_state)
     intact = {
         "ledger": forecast_checksum(issued, entry.recipe, entry.as_of) == entry.forecast_checksum,

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from steelcast.arrays import Floats
+from steelcast.data.quotes import Quotes
 from steelcast.data.snapshot import Remark
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.notices import Notice, Option, Severity
@@ -38,6 +39,8 @@ class ExchangeRate:
     """The series that holds the local currency per dollar. It is no driver."""
     path: Mapping[pd.Period, float] = field(default_factory=dict)
     """The user's own view of its future. Only the forecast from the newest origin follows it."""
+    quotes: Quotes | None = field(default=None, compare=False)
+    """The rate by day. It goes with the price's own quotes and curve."""
 
     def __post_init__(self) -> None:
         for month, rate in self.path.items():

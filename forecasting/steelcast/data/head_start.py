@@ -67,16 +67,27 @@ class HeadStart:
     quotes: Latest | None
     strip: Strip | None
     notices: tuple[Notice, ...] = ()
+    rate: Latest | None = None
+    """The exchange rate's newest days."""
 
     @classmethod
-    def of(cls, origin: int, day: int, quotes: Quotes | None, curve: Curve | None) -> Self:
+    def of(
+        cls,
+        origin: int,
+        day: int,
+        quotes: Quotes | None,
+        curve: Curve | None,
+        rates: Quotes | None = None,
+    ) -> Self:
         latest, notices = (None, []) if quotes is None else _latest(quotes, origin, day)
         strip = None
         if curve is not None:
             market = quotes if latest and latest.scatter is None else None
             strip, about_curve = _strip(curve, origin, day, market)
             notices += about_curve
-        return cls(_date(day), latest, strip, tuple(notices))
+        rate = None if rates is None else _latest(rates, origin, day)[0]
+        rate = rate if rate and rate.price > 0 else None
+        return cls(_date(day), latest, strip, tuple(notices), rate)
 
     @property
     def latest(self) -> float | None:

@@ -139,7 +139,8 @@ class History:
         snapshot = self._months_known(origin)
         if self.quotes or self.curve:
             day = self.times[origin.ordinal]
-            known = HeadStart.of(origin.ordinal, day, self.quotes, self.curve)
+            rates = self.exchange.quotes if self.exchange else None
+            known = HeadStart.of(origin.ordinal, day, self.quotes, self.curve, rates)
             snapshot = replace(snapshot, head_start=known)
         return self.restated(snapshot) if self.restated else snapshot
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast.data.exchange import ExchangeRate
-from steelcast.data.head_start import HeadStart
+from steelcast.data.head_start import HeadStart, Latest
 from steelcast.data.history import History
 from steelcast.data.snapshot import Snapshot
 from steelcast.data.vintages import ordinals
@@ -99,7 +99,7 @@ def multiplier(snapshot: Snapshot, rates: Floats) -> Floats:
     if snapshot.rate is None:
         return rates
     if snapshot.head_start and (latest := snapshot.head_start.quotes):
-        filled, expected = latest.filled[: len(rates)], _expected(snapshot.rate)[: len(rates)]
+        filled, expected = latest.filled[: len(rates)], _expected(snapshot)[: len(rates)]
         rates = (filled * expected + (1 - filled) * rates.T).T
     return _at_resets(snapshot, rates)
 
@@ -192,14 +192,29 @@ def _rates_paid(snapshot: Snapshot) -> Floats:
     return np.asarray(rates[np.maximum.accumulate(changed * np.arange(len(prices)))])
 
 
-def _expected(rates: Floats) -> Floats:
-    return _rate_ends(rates[-1], RateForecasts.of(rates))[:, 0]
+def _expected(snapshot: Snapshot) -> Floats:
+    assert snapshot.rate is not None
+    return _rate_ahead(snapshot, RateForecasts.of(snapshot.rate))[:, 0]
+
+
+def _rate_ahead(snapshot: Snapshot, expected: RateForecasts) -> Floats:
+    """Shape (24, 5). It passes through the day's rate, if that is known."""
+    assert snapshot.rate is not None
+    if not (today := _todays_rate(snapshot)):
+        return _rate_ends(snapshot.rate[-1], expected)
+    # The origin's last day is half of the way to the next month's mean.
+    passed = expected.changes[-1, today.lead] * (1 if today.filled.any() else 0.5)
+    return _rate_ends(today.price * np.exp(-passed), expected)
+
+
+def _todays_rate(snapshot: Snapshot) -> Latest | None:
+    return snapshot.head_start.rate if snapshot.head_start else None
 
 
 def _head_start_in_dollars(known: HeadStart, snapshot: Snapshot) -> HeadStart:
     """Each price over the rate expected for its month, so that multiplying gives it back."""
     assert snapshot.rate is not None
-    rates, latest, strip = _at_resets(snapshot, _expected(snapshot.rate)), known.quotes, known.strip
+    rates, latest, strip = _at_resets(snapshot, _expected(snapshot)), known.quotes, known.strip
     today = rates[latest.lead if latest else 0]
     if latest:
         scatter = latest.scatter and latest.scatter / today
@@ -213,8 +228,8 @@ def _head_start_in_dollars(known: HeadStart, snapshot: Snapshot) -> HeadStart:
             past = np.append(np.full(len(strip.nearest), np.nan), snapshot.rate)
             nearest = strip.nearest / past[-len(strip.nearest) :]
             strip = replace(strip, prices=strip.prices / rates, nearest=nearest)
-        elif strip.quote:
-            # The quote knows today's rate, and the monthly rates do not. So the curve starts at it.
+        elif strip.quote and latest and not (known.rate and known.rate.day >= latest.day):
+            # The quote holds a newer rate than any that is known, so the curve starts at it.
             strip = replace(strip, quote=float(first))
     return replace(known, quotes=latest, strip=strip)
 
@@ -230,7 +245,7 @@ def _factor(snapshot: Snapshot, settings: ModelSettings) -> _Factor:
     price_errors = _changes(np.where(snapshot.observed, dollars, np.nan)[-months:])
     rate_errors = _changes(np.log(snapshot.rate[-months:])) - expected.changes[-months:]
     correlation = _steps(snapshot).flat(_correlation(price_errors, rate_errors))
-    return _Factor(_rate_ends(snapshot.rate[-1], expected), correlation, naive, widest)
+    return _Factor(_rate_ahead(snapshot, expected), correlation, naive, widest)
 
 
 def _widest(snapshot: Snapshot, transform: Transform) -> Floats:
@@ -307,6 +322,8 @@ def _own_path(exchange: ExchangeRate, snapshot: Snapshot) -> Floats | None:
         )
         given = {"rate": future.iloc[0], "month": future.index[0], "latest": latest}
         raise SteelcastError(Notice("wild_rate_path", words, subject=exchange.name, **given))
+    if (today := _todays_rate(snapshot)) and today.lead + 1 < ahead[1]:
+        ahead[0], latest = (today.lead + 1) * today.filled.any(), today.price
     return np.interp(HORIZONS, ahead, np.append(latest, future))
 
 

@@ -207,12 +207,13 @@ def test_a_curve_may_be_in_either_currency(daily, in_dollars):
     np.testing.assert_allclose(rows(outlook.forecast, "curve")["forecast"], expected, rtol=0.03)
 
 
-def test_a_dollar_curve_keeps_a_devaluation_that_the_quotes_already_hold(daily):
+@pytest.mark.parametrize("rates_to", ["2020-01-12", "2019-12-31"])
+def test_a_dollar_curve_keeps_a_devaluation_that_the_quotes_already_hold(daily, rates_to):
     ahead = pd.DataFrame({f"M0{n}": daily["lira"] / daily["fx"] for n in range(1, 7)})
     devalued = daily.mul(np.where(daily.index >= "2020-01-06", 1.3, 1), axis="index")
     before, after = (
         rows(steelcast.forecast(table, "lira", exchange_rate="fx", curve=ahead, **QUICK))
-        for table in (daily, devalued)
+        for table in (one.assign(fx=one["fx"][:rates_to]) for one in (daily, devalued))
     )
     np.testing.assert_allclose(after["forecast"][1:], 1.3 * before["forecast"][1:], rtol=0.01)
 
@@ -225,3 +226,11 @@ def test_a_month_that_is_nearly_over_is_about_as_certain_as_without_the_rate(dai
         for rate in ({"exchange_rate": "fx"}, {})
     )
     assert 0.7 < (apart["hi80"] - apart["lo80"]) / (plain["hi80"] - plain["lo80"]) < 1.5
+
+
+def test_a_devaluation_so_far_is_not_added_to_your_own_path(daily):
+    devalued = daily.mul(np.where(daily.index >= "2020-01-06", 1.3, 1), axis="index")
+    lira, fx = devalued.iloc[-1]
+    asked = {"exchange_rate": "fx", "rate_path": {"2020-06": 1.1 * fx}, "members": "no_change"}
+    ours = rows(steelcast.forecast(devalued, "lira", **asked))["forecast"]
+    np.testing.assert_allclose(ours[1:6], lira * np.linspace(1.02, 1.1, 5), rtol=1e-3)
