@@ -45,7 +45,7 @@ def test_the_terminal_the_page_and_the_workbook_show_the_rates_share(lira, tmp_p
 
 def test_a_budget_takes_the_finance_teams_path(lira, tmp_path):
     (tmp_path / "view.csv").write_text("month,rate\n2020-01,9\n2020-02,9\n2020-03,9\n")
-    asked = "--period", "2020Q1", "--path", tmp_path / "view.csv", "--out", tmp_path / "b.csv"
+    asked = "--period", "2020Q1", "--rate-path", tmp_path / "view.csv", "--out", tmp_path / "b.csv"
     assert "Your assumption: fx" in steelcast("budget", *lira, *asked)
     average = pd.read_csv(tmp_path / "b.csv")["forecast"].iloc[0]
     assert average == pytest.approx(9 * TABLE["steel"].iloc[-1], rel=0.005)

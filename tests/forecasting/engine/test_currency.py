@@ -150,7 +150,7 @@ def test_the_rate_is_no_driver_even_if_it_is_listed_as_one(outlook):
         ({"exchange_rate": "lira"}, "is the price"),
         ({"exchange_rate": 41.5}, "names a column"),
         ({"exchange_rate": "signed"}, "above zero"),
-        ({"rate_path": {"2020-06": 9.0}}, "--exchange-rate"),
+        ({"rate_path": {"2020-06": 9.0}}, "`exchange_rate`"),
         ({"exchange_rate": "fx", "rate_path": {"2020-06": 0.0}}, "above zero"),
         ({"exchange_rate": "fx", "rate_path": pd.Series({"2020-06": 0.05})}, "same unit"),
     ],
