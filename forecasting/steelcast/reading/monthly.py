@@ -58,7 +58,7 @@ def monthly_table(
     frame = pd.concat([part.table for part in parts], axis="columns")[
         [series.name for series in chosen]
     ]
-    filled = frame.index[frame.notna().to_numpy().any(axis=1)]
+    filled = frame.dropna(how="all").index
     ordinals = np.arange(filled.min(), filled.max() + 1)
     months = pd.PeriodIndex.from_ordinals(ordinals, freq="M", name="month")
     frame = frame.reindex(ordinals).set_axis(months)

@@ -17,7 +17,7 @@ from steelcast_schemas.reading import ReadOptions
 _MOST_ON_A_COVER = 2
 
 
-def one_table(tables: list[Table], options: ReadOptions) -> tuple[Table, list[Notice]]:
+def one_table(tables: list[Table], options: ReadOptions) -> tuple[Table, list[str]]:
     """The table, and the names of its sheets in quotes."""
     if len(tables) > 1:
         # A cover may happen to hold a date and a number. A new year's sheet is short too.
