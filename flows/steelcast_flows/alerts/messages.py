@@ -16,7 +16,7 @@ HEADLINES: dict[Kind, str] = {
     "large_revision": "the series was heavily revised",
     "overdue": "a forecast is overdue",
     "failed_run": "the run failed",
-    "overrun": "the budget is likely to be exceeded",
+    "overrun": "the budget may be exceeded",
 }
 ADVICE: dict[Kind, str] = {
     "bias": "Plan nearer {end} end of the range, and look for a cause that no driver carries.",

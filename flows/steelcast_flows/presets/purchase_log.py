@@ -18,7 +18,7 @@ from steelcast_flows.presets.own_prices import OwnPrices, attached_series, claim
 from steelcast_flows.presets.rates import rate_series
 from steelcast_flows.presets.render import Blocks, write_settings
 from steelcast_schemas.errors import SteelcastError
-from steelcast_schemas.notices import Notice, Option, by_severity
+from steelcast_schemas.notices import Notice, Option, Severity, by_severity
 from steelcast_schemas.reading import ReadOptions
 from steelcast_schemas.units import code_of, rate_is_inverted, rough_rate
 
@@ -103,7 +103,7 @@ class _Setup:
         column, named_in = self.log.options.rate_column, self.log.currency_column
         if not column or not named_in or self.currency != self.log.currency:
             return None
-        amounts = {"weight": None, "totals": False, "rates": {}, "mix": ()}
+        amounts: dict[str, Any] = {"weight": None, "totals": False, "rates": {}, "mix": ()}
         as_written = {"per_tonne": False, "in_currency": None}
         where = {"where": {named_in: code}, "average": True}
         options = self.log.options.model_copy(update=amounts | as_written | where)
@@ -240,7 +240,7 @@ def _targets_and_lines(
             setup.notices.append(Notice("thin", words, subject=grade.label, other=neighbour.label))
         else:
             words = "{subject} is bought too seldom to forecast, and was left out of the plan."
-            severity = "serious" if recent else "notable"
+            severity: Severity = "serious" if recent else "notable"
             setup.notices.append(Notice("thin", words, severity, grade.label))
             continue
         if rate := setup.rate_of(grade.currency):
@@ -255,7 +255,7 @@ def _neighbour(grade: _Grade, long: list[_Grade]) -> _Grade | None:
     """The grade whose price has been nearest to its own, and has moved most like it."""
 
     def distance(other: _Grade) -> float:
-        gaps = np.log(grade.prices / other.prices.reindex(grade.prices.index)).dropna()
+        gaps = (grade.prices / other.prices.reindex(grade.prices.index)).dropna().map(np.log)
         apart = abs(gaps.mean()) + 3 * gaps.std(ddof=0) if len(gaps) else np.inf
         return float(apart + (other.currency != grade.currency))
 

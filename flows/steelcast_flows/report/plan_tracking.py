@@ -37,8 +37,12 @@ class Tracking:
         return bool(self.estimate.origin >= self.estimate.months[0])
 
     @property
+    def total(self) -> "pd.Series[float]":
+        return self.variances.T[TOTAL]
+
+    @property
     def sentences(self) -> list[str]:
-        view, estimate, total = self._view, self.estimate, self.variances.loc[TOTAL]
+        view, estimate, total = self._view, self.estimate, self.total
         words = "The plan for {months} was approved on {day}, with a budget of {budget}."
         approved = words.format(
             months=month_span(estimate.months.to_series()),

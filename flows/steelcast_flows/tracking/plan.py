@@ -8,7 +8,6 @@ from steelcast_flows.report.plan_tracking import Tracking
 from steelcast_flows.tracking.layout import experiment_tags
 from steelcast_flows.tracking.runs import Content, find_run, writing_run
 from steelcast_flows.tracking.tracker import Tracker
-from steelcast_schemas.plan import TOTAL
 
 # No target can have this name.
 EXPERIMENT = "(purchasing plan)"
@@ -38,7 +37,7 @@ def log_plan(
     tables = {"lines": table[table["period"] == WHOLE], "risks": result.risks}
     if tracking and tracking.has_begun:
         tables["variances"] = tracking.variances
-        total = tracking.variances.loc[TOTAL].round(2)
+        total = tracking.total.round(2)
         metrics |= {f"to_date/{name}": value for name, value in total.items()}
     tags = {"kind": "plan", "origin": str(result.origin), "period": plan.period}
     tags |= {name: text for name, text in (("currency", plan.currency), ("label", label)) if text}

@@ -21,7 +21,7 @@ def simulated_log(last_month: pd.Period | str, months: int = 60, seed: int = 0) 
     for month, level in zip(pd.PeriodIndex(market.index), market, strict=True):
         random = np.random.default_rng([seed, month.ordinal])
         walk = np.random.default_rng(seed + 1).normal(0, 0.012, month.ordinal + 1)
-        rate = round(1.15 * np.exp(walk @ 0.98 ** np.arange(len(walk))[::-1]), 4)
+        rate = round(1.15 * float(np.exp(walk @ 0.98 ** np.arange(len(walk))[::-1])), 4)
         for grade, (premium, lot, lots, in_euros) in _GRADES.items():
             for day in np.linspace(4, 28, lots).astype(int).tolist():
                 euros = random.random() < in_euros

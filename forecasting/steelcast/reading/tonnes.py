@@ -37,7 +37,7 @@ def tonnes_per_unit(
     """
     table, size = log.take(kept), _sizes_in(log, price, quantity)
     count = len(table.body.cells)
-    lots, of_prices, of_quantities = np.ones(count), [], []
+    lots, of_prices, of_quantities = np.ones(count), list[Floats](), list[Floats]()
     for position in measure_columns(table):
         cells = table.body.cells[:, position]
         texts = {text_of(cell) for cell in cells if not is_missing(cell)}
@@ -86,7 +86,7 @@ def _own_units(table: Table, position: int | None, size: _Size) -> list[Floats]:
 def _units_in(table: Table, position: int, size: _Size) -> Floats:
     cells = table.body.cells[:, position]
     sizes = _each(cells, size)
-    for row in np.flatnonzero(np.isnan(sizes)):
+    for row in np.flatnonzero(np.isnan(sizes)).tolist():
         if not is_missing(cells[row]) and not is_currency(text_of(cells[row])):
             raise SteelcastError(
                 Notice(
