@@ -11,10 +11,11 @@ import pandas as pd
 from steelcast.arrays import Floats
 from steelcast.data.history import History
 from steelcast.data.snapshot import Snapshot
-from steelcast.engine.backtesting import Backtest, Progress, left_out, no_forecast, run_backtest
+from steelcast.engine.backtesting import Backtest, Progress, run_backtest
 from steelcast.engine.combination import CONSTANT, PUBLISHED
 from steelcast.engine.currency import in_dollars, multiplier, naive_prices
-from steelcast.engine.head_start import Start, head_start_notices
+from steelcast.engine.failures import left_out, no_forecast
+from steelcast.engine.head_start import Start
 from steelcast.engine.refitting import Cache
 from steelcast.engine.steps import Steps
 from steelcast.evaluation.summary import Evaluation
@@ -56,13 +57,8 @@ class FittedForecast:
         if backtest.table["origin"].max() != origin:
             raise no_forecast(failed)
         snapshot = history.snapshot(origin)
-        dollars = in_dollars(snapshot)
         notices = (
-            *history.notices,
-            *snapshot.notices,
-            *head_start_notices(snapshot.head_start, backtest.start),
-            *(backtest.currency.notices if backtest.currency else ()),
-            *Steps.on_the_day(dollars, Sample.of(dollars, settings.transform)).notices,
+            *backtest.about_data,
             *map(left_out, failed["member"], failed["reason"]),
             *(told for fit in backtest.fitted.values() for told in getattr(fit, "notices", ())),
         )

@@ -8,7 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import steelcast
-from steelcast.engine import backtesting
+from steelcast.engine.walk import Walk
 from steelcast.request import Keywords, StudyKeywords
 from steelcast_schemas.model import ModelSettings
 from steelcast_schemas.reading import ReadOptions
@@ -25,13 +25,13 @@ def outlook():
 
 
 def test_forecast_gives_the_fits_table_and_publishes_no_past_origin(outlook, monkeypatch):
-    published, recombine = [], backtesting._Walk.recombine
+    published, recombine = [], Walk.recombine
 
     def watched(walk, origin, *, publish):
         published.append(publish)
         return recombine(walk, origin, publish=publish)
 
-    monkeypatch.setattr(backtesting._Walk, "recombine", watched)
+    monkeypatch.setattr(Walk, "recombine", watched)
     table = steelcast.forecast(TABLE, "steel", "scrap", horizon=3, **QUICK)
     assert_frame_equal(table, outlook.forecast)
     assert sum(published) == 1

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from steelcast.engine.backtesting import MIN_MONTHS, MIN_MONTHS_WITH_REFERENCES
+from steelcast.engine.origins import MIN_MONTHS, MIN_MONTHS_WITH_REFERENCES
 from steelcast.reading import reader
 from steelcast.reading.monthly import MonthlyFile
 from steelcast.reading.purchase_log import PurchaseLog
