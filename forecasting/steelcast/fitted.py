@@ -13,7 +13,8 @@ from steelcast.data.history import History
 from steelcast.data.snapshot import Snapshot
 from steelcast.engine.backtesting import Backtest, Progress, run_backtest
 from steelcast.engine.combination import CONSTANT, PUBLISHED
-from steelcast.engine.currency import in_dollars, multiplier, naive_prices
+from steelcast.engine.currency import naive_prices
+from steelcast.engine.dollars import in_dollars, multiplier
 from steelcast.engine.failures import left_out, no_forecast
 from steelcast.engine.head_start import Start
 from steelcast.engine.refitting import Cache

@@ -14,7 +14,7 @@ import pandas as pd
 from steelcast.arrays import Floats
 from steelcast.decisions.driver_paths import Change, driver_path
 from steelcast.engine.combination import PUBLISHED
-from steelcast.engine.currency import multiplier
+from steelcast.engine.dollars import multiplier
 from steelcast.fitted import FittedForecast
 from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.names import resolve

@@ -10,7 +10,8 @@ from steelcast.data.history import History
 from steelcast.engine.combination import (
     PUBLISHED,
 )
-from steelcast.engine.currency import Currency, in_dollars, in_local_currency
+from steelcast.engine.currency import Currency, in_local_currency
+from steelcast.engine.dollars import in_dollars
 from steelcast.engine.failures import failure_notices
 from steelcast.engine.head_start import Start, head_start_notices
 from steelcast.engine.origins import MIN_MONTHS_WITH_REFERENCES, wanted_origins

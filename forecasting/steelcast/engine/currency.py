@@ -5,7 +5,7 @@ correlation r give the product the half-width sqrt(a^2 + b^2 + 2 r a b).
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,30 +13,33 @@ import pandas as pd
 
 from steelcast.arrays import Floats
 from steelcast.data.exchange import ExchangeRate
-from steelcast.data.head_start import HeadStart, Latest
 from steelcast.data.history import History
 from steelcast.data.snapshot import Snapshot
-from steelcast.data.vintages import ordinals
 from steelcast.engine.combination import PUBLISHED
+from steelcast.engine.dollars import (
+    SIDES,
+    in_dollars,
+    local_steps,
+    multiplier,
+    own_path,
+    rate_ahead,
+    rate_ends,
+)
 from steelcast.engine.error_scale import error_scale
 from steelcast.engine.head_start import Start
-from steelcast.engine.steps import SAME_PRICE, Steps
+from steelcast.engine.steps import Steps
 from steelcast.estimators.exchange import RateForecasts
 from steelcast.models.naive import LATEST_QUOTE, NAIVE, NoChange, RandomWalkDrift
 from steelcast.sample import HORIZONS, Sample, moved, to_model_scale
-from steelcast_schemas.errors import SteelcastError
 from steelcast_schemas.model import ModelSettings, Transform
 from steelcast_schemas.notices import Notice
 
 _ENDS = ["forecast", "lo80", "hi80", "lo95", "hi95"]
 _LOCAL_NAIVE = (*NAIVE, LATEST_QUOTE)
-_SIDES = np.array([0, -1, 1, -1, 1])
 # The ends of a month that has begun lie within this many of a random walk's errors.
 _BEGUN_REACH = np.array([0, 1.5, 1.5, 2.8, 2.8])
 # A correlation of h-month errors is half believed after this many times h months.
 _HALF_BELIEVED = 4
-# No rate moves by this factor in the month after the origin, but a path in another unit does.
-_WILD_FACTOR = 3.0
 # A currency seldom doubles against the dollar, least of all while prices in it rise in step.
 _UPSIDE_DOWN = -0.5
 # A price is set in its own currency if its half-yearly changes vary this much less than in dollars.
@@ -71,7 +74,7 @@ def forecast_rate(history: History, horizon: int, origins: pd.PeriodIndex) -> pd
     ends, actual = [], []
     for origin in origins:
         rates = history.snapshot(origin).target
-        ends.append(_rate_ends(rates[-1], RateForecasts.of(rates))[:horizon])
+        ends.append(rate_ends(rates[-1], RateForecasts.of(rates))[:horizon])
         actual.append(history.outcomes(origin, horizon))
     steps = np.tile(HORIZONS[:horizon], len(origins))
     rows = {"origin": origins.repeat(horizon), "horizon": steps}
@@ -79,35 +82,6 @@ def forecast_rate(history: History, horizon: int, origins: pd.PeriodIndex) -> pd
     rows |= dict(zip(_ENDS, np.concatenate(ends).T, strict=True))
     named = {"target": history.target, "model": PUBLISHED}
     return pd.DataFrame({**named, **rows, "actual": np.concatenate(actual)})
-
-
-def in_dollars(snapshot: Snapshot) -> Snapshot:
-    """What the members see of a price in a local currency."""
-    if snapshot.rate is None:
-        return snapshot
-    dollars = snapshot.target / _rates_paid(snapshot)
-    known = snapshot.head_start and _head_start_in_dollars(snapshot.head_start, snapshot)
-    return replace(snapshot, target=dollars, rate=None, head_start=known)
-
-
-def multiplier(snapshot: Snapshot, rates: Floats) -> Floats:
-    """What future `rates` (months, ...) multiply the dollar price by.
-
-    That is the rates themselves, but a price that is set in steps feels only those of its resets,
-    and the days that are already known feel none.
-    """
-    if snapshot.rate is None:
-        return rates
-    if snapshot.head_start and (latest := snapshot.head_start.quotes):
-        filled, expected = latest.filled[: len(rates)], _expected(snapshot)[: len(rates)]
-        rates = (filled * expected + (1 - filled) * rates.T).T
-    return _at_resets(snapshot, rates)
-
-
-def _at_resets(snapshot: Snapshot, rates: Floats) -> Floats:
-    if (steps := _steps(snapshot)).length == 1:
-        return rates
-    return np.where(steps.flat(rates) > 0, steps.flat(rates), _rates_paid(snapshot)[-1])
 
 
 def in_local_currency(
@@ -118,7 +92,7 @@ def in_local_currency(
     snapshots = [history.snapshot(origin) for origin in origins]
     factors = [_factor(snapshot, settings) for snapshot in snapshots]
     last = snapshots[-1]
-    own = _own_path(exchange, last) if last.origin == history.origins[-1] else None
+    own = own_path(exchange, last) if last.origin == history.origins[-1] else None
     if own is not None:
         ends = factors[-1].ends
         factors[-1] = factors[-1]._replace(ends=ends * own[:, None] / ends[:, :1])
@@ -143,8 +117,8 @@ def in_local_currency(
     )
     rates = rates[rates["model"] == PUBLISHED].reset_index(drop=True)
     notices = tuple(_notices(exchange, last, rates.iloc[-1], assumed=own is not None))
-    in_dollars = dollars.assign(actual=dollars["actual"] / actual)
-    return _with_ends(dollars, local), Currency(exchange.name, in_dollars, rates, notices)
+    scored = dollars.assign(actual=dollars["actual"] / actual)
+    return _with_ends(dollars, local), Currency(exchange.name, scored, rates, notices)
 
 
 def multiply(
@@ -159,7 +133,7 @@ def multiply(
     reach[:, 3:] = np.maximum(reach[:, 3:], reach[:, 1:3])
     of_price, of_rate = ((part[:, 1:3] ** 2).sum(axis=1) for part in (own, added))
     share = np.divide(of_rate, of_price + of_rate, out=0 * of_rate, where=of_rate > 0)
-    return moved(centre, _SIDES * reach, transform), share
+    return moved(centre, SIDES * reach, transform), share
 
 
 def naive_prices(snapshot: Snapshot, transform: Transform) -> dict[str, Floats]:
@@ -178,62 +152,6 @@ def naive_prices(snapshot: Snapshot, transform: Transform) -> dict[str, Floats]:
     return {name: moved(latest, changes.get(name, still), transform) for name in _LOCAL_NAIVE}
 
 
-def _steps(snapshot: Snapshot) -> Steps:
-    return Steps.on_the_day(snapshot, Sample.of(snapshot, "none"))
-
-
-def _rates_paid(snapshot: Snapshot) -> Floats:
-    """The rate behind each month's price. A price in steps keeps that of its reset."""
-    assert snapshot.rate is not None
-    prices, rates = snapshot.target, snapshot.rate[-len(snapshot.target) :]
-    if _steps(snapshot).length == 1:
-        return rates
-    changed = np.abs(np.diff(prices, prepend=prices[0])) > SAME_PRICE * np.abs(prices)
-    return np.asarray(rates[np.maximum.accumulate(changed * np.arange(len(prices)))])
-
-
-def _expected(snapshot: Snapshot) -> Floats:
-    assert snapshot.rate is not None
-    return _rate_ahead(snapshot, RateForecasts.of(snapshot.rate))[:, 0]
-
-
-def _rate_ahead(snapshot: Snapshot, expected: RateForecasts) -> Floats:
-    """Shape (24, 5). It passes through the day's rate, if that is known."""
-    assert snapshot.rate is not None
-    if not (today := _todays_rate(snapshot)):
-        return _rate_ends(snapshot.rate[-1], expected)
-    # The origin's last day is half of the way to the next month's mean.
-    passed = expected.changes[-1, today.lead] * (1 if today.filled.any() else 0.5)
-    return _rate_ends(today.price * np.exp(-passed), expected)
-
-
-def _todays_rate(snapshot: Snapshot) -> Latest | None:
-    return snapshot.head_start.rate if snapshot.head_start else None
-
-
-def _head_start_in_dollars(known: HeadStart, snapshot: Snapshot) -> HeadStart:
-    """Each price over the rate expected for its month, so that multiplying gives it back."""
-    assert snapshot.rate is not None
-    rates, latest, strip = _at_resets(snapshot, _expected(snapshot)), known.quotes, known.strip
-    today = rates[latest.lead if latest else 0]
-    if latest:
-        scatter = latest.scatter and latest.scatter / today
-        so_far = latest.so_far / rates
-        latest = replace(latest, prices=latest.prices / today, so_far=so_far, scatter=scatter)
-    if strip:
-        strip = replace(strip, quote=strip.quote and strip.quote / today)
-        # A curve is in dollars, unless its level is nearer to the local price's.
-        first, local = strip.prices[~np.isnan(strip.prices)][0], snapshot.target[-1]
-        if first * local > 0 and abs(np.log(first / local)) < abs(np.log(first * today / local)):
-            past = np.append(np.full(len(strip.nearest), np.nan), snapshot.rate)
-            nearest = strip.nearest / past[-len(strip.nearest) :]
-            strip = replace(strip, prices=strip.prices / rates, nearest=nearest)
-        elif strip.quote and latest and not (known.rate and known.rate.day >= latest.day):
-            # The quote holds a newer rate than any that is known, so the curve starts at it.
-            strip = replace(strip, quote=float(first))
-    return replace(known, quotes=latest, strip=strip)
-
-
 def _factor(snapshot: Snapshot, settings: ModelSettings) -> _Factor:
     naive = np.column_stack([*naive_prices(snapshot, settings.transform).values()])
     widest = _widest(snapshot, settings.transform)
@@ -244,8 +162,8 @@ def _factor(snapshot: Snapshot, settings: ModelSettings) -> _Factor:
     dollars = to_model_scale(in_dollars(snapshot).target, settings.transform)
     price_errors = _changes(np.where(snapshot.observed, dollars, np.nan)[-months:])
     rate_errors = _changes(np.log(snapshot.rate[-months:])) - expected.changes[-months:]
-    correlation = _steps(snapshot).flat(_correlation(price_errors, rate_errors))
-    return _Factor(_rate_ahead(snapshot, expected), correlation, naive, widest)
+    correlation = local_steps(snapshot).flat(_correlation(price_errors, rate_errors))
+    return _Factor(rate_ahead(snapshot, expected), correlation, naive, widest)
 
 
 def _widest(snapshot: Snapshot, transform: Transform) -> Floats:
@@ -291,40 +209,15 @@ def _correlation(one: Floats, other: Floats) -> Floats:
     return np.asarray(np.tanh(trust * np.arctanh(plain.clip(-0.99, 0.99))))
 
 
-def _rate_ends(latest: float, expected: RateForecasts) -> Floats:
-    """Shape (24, 5)."""
-    reach = _SIDES * expected.half_widths[-1, [0, 0, 0, 1, 1]].T
-    return np.asarray(latest * np.exp(expected.changes[-1, :, None] + reach))
-
-
 def _centred(ends: Floats, centre: Floats, transform: Transform) -> Floats:
     """The ranges around another forecast, widened by how far that is from the expected price."""
     scaled = to_model_scale(ends, transform)
     miss = scaled[:, :1] - to_model_scale(centre[:, None], transform)
-    return moved(centre[:, None], _SIDES * np.hypot(scaled - scaled[:, :1], miss), transform)
+    return moved(centre[:, None], SIDES * np.hypot(scaled - scaled[:, :1], miss), transform)
 
 
 def _with_ends(table: pd.DataFrame, ends: Floats) -> pd.DataFrame:
     return table.assign(**dict(zip(_ENDS, ends.T, strict=True)))
-
-
-def _own_path(exchange: ExchangeRate, snapshot: Snapshot) -> Floats | None:
-    """The user's months, joined by straight lines from the last rate and held after their end."""
-    future = pd.Series(exchange.path, dtype=float).sort_index()
-    if future.empty or future.index[-1] <= snapshot.origin or snapshot.rate is None:
-        return None
-    future, latest = future[future.index > snapshot.origin], snapshot.rate[-1]
-    ahead = np.append(0, ordinals(future.index) - snapshot.origin.ordinal)
-    if abs(np.log(future.iloc[0] / latest)) > np.log(_WILD_FACTOR) * max(1, ahead[1] / 12):
-        words = (
-            "Your path has {subject} at {rate:g} in {month}, but it is {latest:g} now. Give the "
-            "path in the same unit: your currency for one dollar."
-        )
-        given = {"rate": future.iloc[0], "month": future.index[0], "latest": latest}
-        raise SteelcastError(Notice("wild_rate_path", words, subject=exchange.name, **given))
-    if (today := _todays_rate(snapshot)) and today.lead + 1 < ahead[1]:
-        ahead[0], latest = (today.lead + 1) * today.filled.any(), today.price
-    return np.interp(HORIZONS, ahead, np.append(latest, future))
 
 
 def _notices(

@@ -12,7 +12,8 @@ import pandas as pd
 from steelcast.data.history import History
 from steelcast.data.vintages import as_months, ordinals
 from steelcast.engine.combination import PUBLISHED
-from steelcast.engine.currency import forecast_rate, multiplier
+from steelcast.engine.currency import forecast_rate
+from steelcast.engine.dollars import multiplier
 from steelcast.engine.refitting import Cache
 from steelcast.fitted import EVIDENCE_MONTHS, FittedForecast
 from steelcast.sample import HORIZONS
