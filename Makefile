@@ -4,6 +4,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --constraints constraints.txt
 WORKSPACES := workspaces
 ARGS :=
+# The tests already use every core, so more threads would only spin.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto
 
 .PHONY: demo run test test-slow lint peers constraints
 
@@ -15,11 +17,11 @@ run: .venv/installed $(WORKSPACES)/us-cold-rolled/steelcast.toml
 	@$(BIN)/steelcast run --workspace $(WORKSPACES)/us-cold-rolled $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
+	$(PYTEST) --dist worksteal -m "not slow" $(ARGS)
 
 # Needs Chromium and PostgreSQL's server programs.
 test-slow: .venv/installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m slow $(ARGS)
+	$(PYTEST) --maxprocesses 4 --dist worksteal -m slow $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
