@@ -127,7 +127,9 @@ def test_forecasts_from_before_a_rebasing_are_shown_on_todays_base(outlook):
 def test_an_indexed_page_is_the_same_whatever_the_prices_were():
     def indexed(factor):
         scaled = outlook_of(factor * market(50), members=["no_change", "random_walk_drift"])
-        scaled = replace(scaled, notices=(slip(factor * 612.5), f"It was {factor * 612.5:,}."))
+        scaled = replace(
+            scaled, notices=(slip(factor * 612.5), Notice.of(f"It was {factor * 612.5:,}."))
+        )
         context = workspace_context(
             scaled,
             indexed=True,
