@@ -9,6 +9,7 @@ import pandas as pd
 from steelcast.arrays import Floats, Mask
 from steelcast.reading import words
 from steelcast.reading.dates import Days
+from steelcast.reading.headers import find_column
 from steelcast.reading.numbers import is_missing, written_measures
 from steelcast.reading.series import Series, named_series, values_of
 from steelcast.reading.sheet import Cells, text_of
@@ -141,8 +142,7 @@ def exchange_factors(
             raise SteelcastError(
                 Notice("odd_rate", template, code=code, wanted=wanted, rate=usual, **_OPTIONS)
             )
-    if not options.totals:
-        _refuse_if_converted(table, days, price, needed, factors, options)
+    _refuse_if_converted(table, days, price, needed, factors, options)
     return factors
 
 
@@ -172,11 +172,8 @@ def _refuse_if_converted(
     far = np.abs(np.log(factors)) > _TELLING_FACTOR
     if not (needed & far).any() or not (needed & ~far).any():
         return
-    own, series = table.take(needed), [Series(table.name(price), price)]
-    prices = np.abs(values_of(own, series, options, [])[:, 0])
+    prices = _unit_prices(table, price, needed, options)
     logs = np.log(np.where(prices > 0, prices, np.nan))
-    if options.per_tonne:
-        logs -= np.log(tonnes_per_unit(table, needed, price, None)[0])
     by_month = pd.Series(logs).groupby([far[needed], days[needed].astype("datetime64[M]")]).median()
     gaps = by_month.unstack(0).diff(axis="columns").iloc[:, -1].dropna()
     if len(gaps) >= _FEWEST_MONTHS and (gaps.abs() < _AGREEING).mean() > 0.5:
@@ -185,6 +182,16 @@ def _refuse_if_converted(
             "column of prices in the invoices' currency, or add the currency to this heading."
         )
         raise SteelcastError(Notice("converted_already", template, subject=table.name(price)))
+
+
+def _unit_prices(table: Table, price: int, needed: Mask, options: ReadOptions) -> Floats:
+    quantity = find_column(options.weight, table.headings) if options.weight else None
+    columns = [price, quantity] if options.totals and quantity is not None else [price]
+    series = [Series(table.name(position), position) for position in columns]
+    prices, *quantities = values_of(table.take(needed), series, options, []).T
+    units = tonnes_per_unit(table, needed, price, quantity) if options.per_tonne else (1.0, 1.0)
+    sizes = quantities[0] * units[1] if quantities else units[0]
+    return np.asarray(prices / np.where(sizes, sizes, np.nan), dtype=float)
 
 
 def _on_days(rates: float | str | Mapping[str, float], days: Days) -> Floats:

@@ -16,9 +16,10 @@ from steelcast.reading.currencies import (
 from steelcast.reading.date_choice import date_column_for
 from steelcast.reading.headers import find_column, matches
 from steelcast.reading.labels import label_key
+from steelcast.reading.numbers import is_number
 from steelcast.reading.rows import dated_rows, rows_where
 from steelcast.reading.series import named_series, numeric_series
-from steelcast.reading.sheet import text_of
+from steelcast.reading.sheet import sample_of, text_of
 from steelcast.reading.table import Table
 from steelcast.reading.tonnes import measure_columns
 from steelcast_schemas.errors import SteelcastError
@@ -86,25 +87,28 @@ def describe_log(table: Table, by: str, price: str | None, options: ReadOptions)
 
 def price_columns(table: Table, options: ReadOptions) -> list[str] | None:
     """A log's columns of numbers, without its paperwork. None if the table is no log."""
-    names = [one.name for one in numeric_series(table, options)]
-    if not options.weight and not any(map(_is_a_number_of_a_document, names)):
+    found = numeric_series(table, options)
+    documents = [one for one in found if _numbers_documents(table, one.position)]
+    if not options.weight and not documents:
         return None
-    measures = set(map(table.name, measure_columns(table)))
-    names = [name for name in names if name not in measures and not _is_paperwork(name)]
+    measures = measure_columns(table)
+    names = [one.name for one in found if one not in documents and one.position not in measures]
+    names = list(filter(_could_be_a_price, names))
     return [name for name in names if not _is_a_total(name)] or names or None
 
 
-def _is_a_number_of_a_document(name: str) -> bool:
-    known = words.PAPERWORK | words.CODES | {"purchase", "purchasing", "item", "line"}
-    return words.says_only(name, known) and not words.says_only(name, words.PAPERWORK - _DOCUMENTS)
+def _numbers_documents(table: Table, position: int) -> bool:
+    """Under a heading such as "Invoice", prices may stand too, but not only in whole numbers."""
+    name, cells = table.name(position), sample_of(table.body.cells[:, position], 200)
+    named = words.says_only(name, words.PAPERWORK | words.CODES | {"purchase", "purchasing"})
+    whole = all(text_of(cell).isdecimal() for cell in cells if is_number(cell))
+    return named and whole and words.mentions(name, _DOCUMENTS | words.CODES)
 
 
-def _is_paperwork(name: str) -> bool:
-    if words.mentions(name, words.PRICES):
-        return False
-    labels = words.says_only(name, words.GOODS | words.CODES)
-    amounts = words.mentions(name, words.CHARGES | words.QUANTITIES)
-    return _is_a_number_of_a_document(name) or _is_a_rate(name) or labels or amounts
+def _could_be_a_price(name: str) -> bool:
+    label = words.says_only(name, words.GOODS | words.CODES)
+    other = label or _is_a_rate(name) or words.mentions(name, words.CHARGES | words.QUANTITIES)
+    return words.mentions(name, words.PRICES) or not other
 
 
 def _is_a_rate(name: str) -> bool:

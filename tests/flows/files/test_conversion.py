@@ -133,14 +133,15 @@ def test_the_books_currency_is_told_from_the_invoices(read, column):
     assert read(header, *rows, column=column, in_currency="EUR", **OWN) == (850, 40)
 
 
-def test_prices_that_are_converted_already_are_not_converted_again(read):
+@pytest.mark.parametrize("totals", [False, True])
+def test_prices_that_are_converted_already_are_not_converted_again(read, totals):
     rows = [
-        f"2024-0{month}-{row}"
+        f"2024-0{month}-{tonnes},{tonnes},{price * (tonnes if totals else 1)},{rest}"
         for month in range(1, 9)
-        for row in ("10,10,30000,TL,1", "20,30,30500,USD,32")
+        for tonnes, price, rest in ((10, 30000, "TL,1"), (25, 30500, "USD,32"))
     ]
     with pytest.raises(SteelcastError, match="in one currency already"):
-        read(HEADER, *rows, in_currency="TRY", **OWN)
+        read(HEADER, *rows, in_currency="TRY", totals=totals, **OWN)
 
 
 def test_a_ton_beside_pounds_is_the_short_one(read):

@@ -134,6 +134,14 @@ def test_all_targets_of_a_log_are_its_prices(tmp_path, weight):
     assert list(Workspace.open(tmp_path).settings.targets) == ["price"]
 
 
+def test_a_table_of_prices_is_no_log_for_a_column_called_invoice(tmp_path):
+    rows = [f"2024-0{month},{800 + month}.5,{40 + month}" for month in range(1, 7)]
+    (tmp_path / "p.csv").write_text("\n".join(["Month,Invoice,Freight", *rows]))
+    given = OwnPrices(tmp_path / "p.csv", ReadOptions(), (), public_drivers=False)
+    write_own_prices(tmp_path, given)
+    assert list(Workspace.open(tmp_path).settings.targets) == ["Invoice", "Freight"]
+
+
 def bought_in(folder, first, last):
     workspace, months = Workspace.open(folder), pd.period_range(first, last, freq="M")
     return purchases(workspace, workspace.settings.plan, months, months[-1])[0]
