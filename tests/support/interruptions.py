@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from steelcast_flows import api
 from steelcast_schemas.errors import SteelcastError
+from tests.support.pictures import leave_out_pictures
 
 REFUSED = 7
 
@@ -41,6 +42,7 @@ def exit_code(process):
 def _run(root, as_of, environment, *, signal=None, at=None, largest_file=None, journal=None):
     """Send itself `signal` before its write number `at`. `journal` lists every write."""
     os.environ.update(environment)
+    leave_out_pictures()
     writes, listed = count(), []
 
     def before_write(place):

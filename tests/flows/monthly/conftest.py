@@ -3,6 +3,13 @@ import shutil
 import pytest
 
 from tests.support.desk import Desk
+from tests.support.pictures import leave_out_pictures
+
+
+@pytest.fixture(autouse=True)
+def pictures_only_where_marked(request, monkeypatch):
+    if not request.node.get_closest_marker("pictures"):
+        leave_out_pictures(monkeypatch.setattr)
 
 
 @pytest.fixture

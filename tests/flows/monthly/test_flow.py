@@ -169,6 +169,7 @@ def test_verify_notices_that_the_recorded_settings_were_edited(issued):
     assert outcomes(issued) == ["damaged"]
 
 
+@pytest.mark.pictures
 def test_hiding_prices_afterwards_takes_them_out_of_the_report(issued):
     report, price = issued.root / "outputs/steel/2024-06/report.html", MARKET["steel"]["2024-06"]
     before = report.read_text()
@@ -180,13 +181,14 @@ def test_hiding_prices_afterwards_takes_them_out_of_the_report(issued):
     assert len(issued.entries()) == 1
 
 
-def test_the_demo_ends_with_the_forecast_and_where_to_look(served, cli, tmp_path):
+def test_the_demo_ends_with_the_forecast_a_plan_and_where_to_look(served, cli, tmp_path):
     cli("init", tmp_path, "--preset", "demo")
     lines = cli("run", "--workspace", tmp_path).stdout.strip().splitlines()
     assert "Simulated" in lines[0]
     assert sum(bool(re.match(r"\d{4}-\d\d ", line)) for line in lines) == 12
-    assert Path(lines[-2].removeprefix("Report: ")).is_file()
-    assert lines[-1].startswith("MLflow UI: http://127.0.0.1:5000")
+    assert Path(lines[-3].removeprefix("Report: ")).is_file()
+    assert lines[-2].startswith("MLflow UI: http://127.0.0.1:5000")
+    assert "Simulated" in Path(lines[-1].removeprefix("Plan: ")).read_text("utf-8")
 
 
 def test_a_first_run_on_bad_input_leaves_only_its_empty_lock(cli, tmp_path):

@@ -68,6 +68,7 @@ def test_workers_fit_the_work_and_the_machine(
 
 
 @pytest.mark.slow
+@pytest.mark.pictures
 def test_one_bad_target_stops_no_other(served, tmp_path, cli):
     desk = Desk(tmp_path, {"steel": ["iron_ore"], "coal": []})
     MARKET[["coal"]].loc["2024-01":"2024-06"].to_csv(tmp_path / "coal.csv")

@@ -169,6 +169,7 @@ def test_a_log_that_stops_within_a_month_does_so_for_a_grade_that_is_seldom_boug
 
 
 @pytest.mark.slow
+@pytest.mark.pictures
 def test_an_approved_plan_is_followed_and_an_overrun_alerts(tmp_path, monkeypatch):
     log = LOG[LOG["grade"] != COLD]
     set_up(tmp_path, log[log["date"] < "2024-08-01"])

@@ -76,6 +76,7 @@ def assert_model_gives(desk, version, entry):
     assert given[PRICE_COLUMNS].to_numpy().tolist() == issued[PRICE_COLUMNS].to_numpy().tolist()
 
 
+@pytest.mark.pictures
 def test_a_withdrawn_origin_is_void_everywhere_and_can_be_issued_again(tmp_path):
     desk = Desk(tmp_path, {"steel": [], "coal": []})
     desk.run(targets=["steel"])
@@ -121,6 +122,7 @@ def test_the_alias_goes_back_when_the_newest_month_is_taken_away(desk):
     assert str(summary.shown[0].origin) == "2024-06"
 
 
+@pytest.mark.pictures
 def test_the_alias_follows_the_newest_origin_and_its_correction(issued):
     issued.run("2024-04-12")
     assert versions(issued)[1] == 1
@@ -135,6 +137,7 @@ def test_the_alias_follows_the_newest_origin_and_its_correction(issued):
     assert versions(issued)[1] == 3
 
 
+@pytest.mark.pictures
 def test_an_issued_forecast_keeps_its_unit(desk):
     desk.publish("2024-07", MARKET.assign(steel=1.17 * MARKET["steel"]))
     desk.edit("EUR/t", "USD/t")
@@ -165,6 +168,7 @@ def test_an_older_database_stops_the_run(desk, first_run):
 
 
 @pytest.mark.parametrize("mishap", ["deleted", "damaged after an upgrade"])
+@pytest.mark.pictures
 def test_mlflow_and_the_outputs_are_rebuilt_for_every_entry(desk, upgrade, mishap):
     before = {name: data for name, data in desk.files().items() if name.endswith("/forecast.csv")}
     metrics = "SELECT key, value FROM metrics JOIN runs USING (run_uuid) WHERE name = '{}'"
@@ -230,6 +234,7 @@ def test_targets_that_differ_only_in_punctuation_have_a_model_each(tmp_path):
 
 
 @pytest.mark.parametrize("upgraded", [False, True])
+@pytest.mark.pictures
 def test_the_newest_page_shows_the_alerts_that_are_open_now(issued, upgrade, upgraded):
     folder = issued.root / "outputs/steel/2024-06"
     first = (folder / "report.html").read_bytes()
@@ -257,6 +262,7 @@ def files_with_a_price(desk):
 
 
 @pytest.mark.parametrize("trouble", ["failure after an upgrade", "crash", "refusal"])
+@pytest.mark.pictures
 def test_hiding_prices_reaches_every_origin_however_the_run_ends(
     desk, upgrade, monkeypatch, trouble
 ):
@@ -278,6 +284,7 @@ def test_hiding_prices_reaches_every_origin_however_the_run_ends(
             assert "= 100" in words(copy)
 
 
+@pytest.mark.pictures
 def test_a_doubt_travels_with_the_forecast_and_prefect_shows_no_hidden_price(issued, monkeypatch):
     doubt = Notice("slip", "It was {price:.2f}.", "serious", "steel", price=4321.5)
     archive = ingestion.archive_series

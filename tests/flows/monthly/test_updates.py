@@ -67,6 +67,7 @@ def dry(desk, day):
     return desk.run(day, dry_run=True).forecasts
 
 
+@pytest.mark.pictures
 def test_newer_quotes_give_an_update_beside_the_issued_forecast(stages, updated):
     root, summary = stages
     before, ledger = DailyDesk.at(root / "issued"), updated.workspace.store.ledger
@@ -96,6 +97,7 @@ def test_newer_quotes_give_an_update_beside_the_issued_forecast(stages, updated)
     assert [one.outcome for one in verify_ledger(updated.workspace)] == ["matches"] * 2
 
 
+@pytest.mark.pictures
 def test_nothing_newer_makes_no_update_and_stores_no_day_again(updated):
     blocks, files = updated.sql("select * from archived_days"), updated.files()
     for day in ("2024-07-19", "2024-07-21"):
@@ -244,6 +246,7 @@ def test_missed_months_are_caught_up_without_their_outcome(issued):
     assert str(history.quotes.days.max().astype("datetime64[D]")) == "2024-08-12"
 
 
+@pytest.mark.pictures
 def test_lost_outputs_come_back_and_hidden_prices_go(updated):
     files = {name: file for name, file in updated.files().items() if name.endswith(".csv")}
     price = f">{published(dry(updated, '2024-07-19'))['forecast'].iloc[0]:,.0f}<"
@@ -306,6 +309,7 @@ def test_init_attaches_a_curve_with_its_reading_keys(issued):
     }
 
 
+@pytest.mark.pictures
 def test_the_overview_shows_the_update(updated):
     updated.edit("[series.iron_ore]", '[targets.ore]\nseries = "iron_ore"\n[series.iron_ore]')
     last = published(updated.run("2024-07-19", targets=["steel"]).forecasts)["forecast"].iloc[-1]
