@@ -118,7 +118,7 @@ def test_the_embedded_server_ends_with_the_command(first_run, undisturbed, tmp_p
     desk = a_month_on(first_run, tmp_path / "ws")
     command = [program("steelcast"), *desk.arguments(DAY)]
     # The first kill comes while the server is creating its database.
-    for signal, cue in [(SIGKILL, ""), (SIGTERM, "Fetch"), (SIGINT, "Fetch"), (SIGKILL, "Forec")]:
+    for signal, cue in [(SIGKILL, ""), (SIGTERM, "Fetch"), (SIGINT, "Fetch"), (SIGKILL, "Archi")]:
         with (
             desk.workspace.tracker.connect(),  # Holding MLflow keeps the run from finishing.
             psutil.Popen(
