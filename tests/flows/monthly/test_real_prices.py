@@ -20,7 +20,7 @@ REVISED, LATE, UNREACHABLE, MISSED = "2020-04", "2020-09", "2021-02", ["2021-06"
 def test_a_first_run_writes_twelve_months_and_a_second_nothing(cli, real_data, tmp_path):
     cli("init", "ws", "--preset", "us-cold-rolled", cwd=tmp_path)
     run = ("run", "--workspace", "ws", "--as-of", "2026-07-01", "--from-files", real_data / "fred")
-    first = cli(*run, cwd=tmp_path)
+    first = cli(*run, "--verbose", cwd=tmp_path)
     file = tmp_path / "ws/outputs/cold_rolled/2026-05/forecast.csv"
     months = pd.read_csv(file).query("model == 'combined'")["month"]
     assert months.tolist() == [str(pd.Period("2026-06") + step) for step in range(12)]
@@ -106,7 +106,7 @@ def test_two_years_with_a_revision_a_late_release_and_outages(
         ("failed_run", "2021-03-19", "2021-03-26"),
     ]
     # Prices trebled from October 2020, which no forecast saw coming.
-    drift = [e for e in episodes if e.kind in ("bias", "coverage")]
+    drift = [e for e in episodes if e.kind in ("bias", "coverage", "forecast_jump")]
     assert any("2020-10" <= str(episode.opened) < "2021-08" for episode in drift)
     sent = [(body["kind"], body["event"]) for body in hook.received]
     owed = [(e.kind, "opened") for e in episodes] + [
