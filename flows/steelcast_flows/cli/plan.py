@@ -83,10 +83,12 @@ def plan(
             write_plan(path, result, context, tracking)
             say(f"Wrote {path}")
         else:
-            beside = {"currency": result.currency} | {"label": context.label}
-            beside = {name: text for name, text in beside.items() if text}
             tables = {"plan": result.table, "choices": result.choices}
-            tables = {name: rows.assign(**beside) for name, rows in tables.items() if len(rows)}
+            tables = {
+                name: result.labelled(rows, context.label)
+                for name, rows in tables.items()
+                if len(rows)
+            }
             for written in write_tables(tables, path):
                 say(f"Wrote {written}")
 

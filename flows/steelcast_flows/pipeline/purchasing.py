@@ -75,12 +75,10 @@ def _published(run: Run) -> "Standing":
     ]
     context = replace(context, notices=[*stale, *context.notices])
     *for_readers, table = files = plan_files(workspace)
-    beside = {"currency": result.currency, "label": context.label}
     with staging(workspace) as stage:
         for file in for_readers:
             write_plan(stage / file.name, result, context, standing.tracking)
-        named = {name: text for name, text in beside.items() if text}
-        write_table(result.table.assign(**named), stage / table.name)
+        write_table(result.labelled(result.table, context.label), stage / table.name)
         for file in files:
             (stage / file.name).replace(file)
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -49,7 +49,7 @@ def approve(folder: Folder, settings: PlanSettings) -> Standing:
         rows = json.loads(monthly_costs(result).to_json(orient="records", double_precision=15))
         approval = Approval(folder.today(), settings.period, pinned, rows)
         folder.create_store().approvals.append(approval)
-    estimate = plan_of(folder, PlanSettings.parse(pinned))
+    estimate = replace(result, settings=PlanSettings.parse(pinned))
     return Standing(estimate, approval, estimate)
 
 

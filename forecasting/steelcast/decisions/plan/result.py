@@ -94,6 +94,11 @@ class PlanResult:
         rows = pd.DataFrame(map(summary, self.costs.cumsum(axis=1).T))
         return rows.set_axis(self.months.rename("month")).reset_index()
 
+    def labelled(self, table: pd.DataFrame, label: str) -> pd.DataFrame:
+        """One of its tables, with the currency and the banner that a file must keep."""
+        said = {"currency": self.currency, "label": label}
+        return table.assign(**{name: text for name, text in said.items() if text})
+
     def __repr__(self) -> str:
         rows = self.table.loc[self.table["period"] == WHOLE, ["line", "tonnes", *COSTS]]
         heading = f"Purchasing plan, {self.months[0]} to {self.months[-1]} {self.currency}"
