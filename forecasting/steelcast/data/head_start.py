@@ -98,10 +98,6 @@ class HeadStart:
     def latest_day(self) -> date | None:
         return _date(self.quotes.day) if self.quotes else None
 
-    @property
-    def curve_day(self) -> date | None:
-        return _date(self.strip.day) if self.strip else None
-
 
 def _latest(quotes: Quotes, origin: int, day: int) -> tuple[Latest | None, list[Notice]]:
     rows = quotes.rows(day, day - _RECENT_DAYS)
