@@ -159,8 +159,8 @@ def opened(folder: Path, *outputs: Path | None) -> "Workspace":
     for series in workspace.settings.series.values():
         if isinstance(series, FileSeries):
             for output in outputs:
-                protect(workspace.root / Path(series.path).expanduser(), output)
+                protect(workspace.path_of(series.path), output)
     for block in workspace.settings.targets.values():
         for output in outputs if block.others else ():
-            protect(workspace.root / Path(block.others).expanduser(), output)
+            protect(workspace.path_of(block.others), output)
     return workspace

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -67,7 +66,7 @@ def days_excused(workspace: Folder, series: str, months: pd.Index, today: date) 
     if block.where:
         # A file that cannot be read has an alert of its own.
         with suppress(SteelcastError):
-            path = workspace.root / Path(block.path).expanduser()
+            path = workspace.path_of(block.path)
             if (ends := read_series(path, block, block.column, today).log_ends) is not None:
                 excused, is_log = excused + max(0, (ends - months[-1]).n), True
     return _LONGEST_MONTH * (excused + is_log)

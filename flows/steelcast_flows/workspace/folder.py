@@ -92,6 +92,10 @@ class Folder:
             return connect(postgres_url(url))
         return connect(sa.URL.create("sqlite", database=str(self.root / DATABASE_FILE)))
 
+    def path_of(self, file: str) -> Path:
+        """Of a file as the settings name it: relative to the workspace, or absolute."""
+        return self.root / Path(file).expanduser()
+
     def has_store(self) -> bool:
         """Whether the database exists. One that is newer or out of reach is an error."""
         return self._store is not None or self._schema_version() is not None

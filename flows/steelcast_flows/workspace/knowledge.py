@@ -1,7 +1,5 @@
 """A target's assumptions, and other people's forecasts as their file has them now."""
 
-from pathlib import Path
-
 from steelcast_flows.files.reader import read_others
 from steelcast_flows.workspace.folder import Folder
 from steelcast_schemas.errors import SteelcastError
@@ -15,7 +13,7 @@ def knowledge_of(folder: Folder, target: str) -> tuple[Knowledge, tuple[Notice, 
     block, known = folder.settings.targets[target], folder.recipe(target).knowledge
     if not block.others:
         return known, ()
-    path = folder.root / Path(block.others).expanduser()
+    path = folder.path_of(block.others)
     names = target, block.series, folder.title(target)
     try:
         others = read_others(path, ReadOptions(), names, folder.unit(target))

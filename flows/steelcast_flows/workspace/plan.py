@@ -94,7 +94,7 @@ def plan_context(folder: Folder, result: PlanResult) -> ReportContext:
 def files_of(folder: Folder, plan: PlanSettings) -> list[Path]:
     """Those that hold the plan's tonnes and rates."""
     named = (value for line in plan.lines.values() for value in _named(folder, line).values())
-    return [folder.root / Path(name).expanduser() for name in named]
+    return [folder.path_of(name) for name in named]
 
 
 def _market(folder: Folder, history: History, last: pd.Period) -> Market:
@@ -144,7 +144,7 @@ def _numbers(folder: Folder, line: str, key: str, name: str) -> dict[str, float]
     def refusal(kind: str, words: str, **values: Any) -> SteelcastError:
         return SteelcastError(Notice(kind, words, subject=line, key=key, **values))
 
-    file = folder.root / Path(name).expanduser()
+    file = folder.path_of(name)
     if not file.is_file():
         words = "The line '{subject}' has '{name}' as its `{key}`, but there is no such file."
         if key == "exchange_rate":

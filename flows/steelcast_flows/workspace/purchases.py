@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from contextlib import suppress
-from pathlib import Path
 
 import pandas as pd
 
@@ -89,8 +88,5 @@ def _read(folder: Folder, series: str, block: FileSeries) -> MonthlyFile:
         name: standing(folder.store.archive.read([name]))
         for name in rates_of(series, folder.settings.series)
     }
-    options, path = (
-        with_rates(block, folder.root, rates),
-        folder.root / Path(block.path).expanduser(),
-    )
-    return read_series(path, options, block.column, folder.today())
+    options = with_rates(block, folder.root, rates)
+    return read_series(folder.path_of(block.path), options, block.column, folder.today())
